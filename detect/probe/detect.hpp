@@ -1,0 +1,111 @@
+// Deciding whom to ask, and what the answers mean.
+#ifndef CUDA_ARCH_PROBE_DETECT_HPP
+#define CUDA_ARCH_PROBE_DETECT_HPP
+
+#include "driver_api.hpp"
+#include "nvml.hpp"
+
+namespace cuda_arch {
+namespace probe {
+
+// NVML lists the GPUs happily on machines where cuInit fails. These are the signs of that.
+inline bool needs_second_opinion(const NvmlAnswer& nvml, const Library& cuda, int cuda_version) {
+  const char* const stem = "libcuda.so.";
+  const char* name = strstr(cuda.path, stem);
+  const char* number = name ? name + strlen(stem) : "";
+  const bool names_a_release = strspn(number, "0123456789") >= 3; // not WSL2's or Jetson's 1.1
+  return nvml.fabric_pending || cuda_version == 0 || (nvml.cuda && nvml.cuda != cuda_version) ||
+         (names_a_release && strcmp(number, nvml.version) != 0);
+}
+
+// The two interfaces number the GPUs differently, and name them differently under MIG.
+inline void find_hidden(Machine& machine, const GpuList& all) {
+  GpuList& hidden = machine.hidden = all;
+  for (int i = 0; i < machine.gpus.count; ++i) {
+    const Gpu& visible = machine.gpus.at[i];
+    int match = -1;
+    for (int j = 0; j < hidden.count; ++j) {
+      const Gpu& gpu = hidden.at[j];
+      if (gpu.cc_major == visible.cc_major && gpu.cc_minor == visible.cc_minor &&
+          (match < 0 || strcmp(gpu.name, visible.name) == 0))
+        match = j;
+    }
+    if (match >= 0)
+      hidden.at[match] = hidden.at[--hidden.count];
+  }
+}
+
+inline void fail_with_code(Machine& machine, const char* who, int code, const char* cause) {
+  fail(machine, kBroken, who);
+  append(machine.problem, " gave error ");
+  append_number(machine.problem, static_cast<unsigned>(code));
+  append(machine.problem, ": ");
+  append(machine.problem, cause);
+}
+
+inline void explain_cuda_failure(Machine& machine, int status) {
+  if (status == kCudaStub)
+    fail(machine, kStub, "the toolkit's stub library was loaded instead of a driver");
+  else
+    fail_with_code(machine, "the CUDA driver", status, cuda_cause(status));
+}
+
+inline void explain_no_gpu(Machine& machine, const NvmlAnswer& nvml, const Library& cuda,
+                           const char* mask) {
+  const bool nvml_sees_none = nvml.status == kNvmlOk && nvml.gpus.count == 0;
+  const bool nvml_absent = nvml.status == kNvmlMissing || nvml.status == kNvmlDriverNotLoaded;
+  if (nvml.status == kNvmlVersionMismatch) {
+    fail_with_code(machine, "NVML", nvml.status, "driver/library version mismatch");
+  } else if (!cuda.handle && nvml_absent) {
+    fail(machine, kNoDriver, "no NVIDIA driver was found");
+  } else if (!cuda.handle && !nvml_sees_none) {
+    fail(machine, kBroken, "NVML is installed, but the CUDA driver library is not");
+  } else if (mask && !nvml_sees_none) {
+    fail(machine, kHidden, "every GPU is hidden by CUDA_VISIBLE_DEVICES=");
+    append(machine.problem, *mask ? mask : "\"\"");
+  } else if (nvml.gpus.count > 0) {
+    fail_with_code(machine, "the CUDA driver", kCudaNoDevice, "it sees no GPU, though NVML does");
+  } else {
+    fail(machine, kNoDevice, "the driver sees no GPU");
+  }
+}
+
+// Fills a zero-initialised Machine.
+inline void detect(Machine& machine) {
+  Library cuda = Library();
+  if (load_cuda(cuda)) {
+    append(machine.library, cuda.path);
+    if (query_cuda_version(cuda, machine.cuda) == kCudaStub)
+      return explain_cuda_failure(machine, kCudaStub);
+  } else if (cuda.error[0]) {
+    return fail(machine, kBroken, cuda.error);
+  }
+
+  NvmlAnswer nvml = NvmlAnswer();
+  nvml.status = query_nvml(nvml);
+  append(machine.version, nvml.version);
+  if (!cuda.handle) {
+    append(machine.library, nvml.library.path);
+    machine.cuda = nvml.cuda;
+  }
+
+  const char* mask = getenv("CUDA_VISIBLE_DEVICES");
+  if (!mask && nvml.gpus.count > 0 &&
+      !(cuda.handle && needs_second_opinion(nvml, cuda, machine.cuda))) {
+    machine.gpus = nvml.gpus;
+    return;
+  }
+
+  const int status = cuda.handle ? list_cuda_gpus(cuda, machine.gpus) : kCudaNoDevice;
+  if (status == kCudaNoDevice || (mask && status == kCudaInvalidDevice))
+    explain_no_gpu(machine, nvml, cuda, mask);
+  else if (status != kCudaOk)
+    explain_cuda_failure(machine, status);
+  if (mask && (machine.status == kOk || machine.status == kHidden))
+    find_hidden(machine, nvml.gpus);
+}
+
+} // namespace probe
+} // namespace cuda_arch
+
+#endif
