@@ -73,12 +73,14 @@ inline void explain_no_gpu(Machine& machine, const NvmlAnswer& nvml, const Libra
 // Fills a zero-initialised Machine.
 inline void detect(Machine& machine) {
   Library cuda = Library();
-  if (load_cuda(cuda)) {
-    append(machine.library, cuda.path);
-    if (query_cuda_version(cuda, machine.cuda) == kCudaStub)
-      return explain_cuda_failure(machine, kCudaStub);
-  } else if (cuda.error[0]) {
-    return fail(machine, kBroken, cuda.error);
+  if (!load_cuda(cuda) && cuda.error[0]) {
+    fail(machine, kBroken, cuda.error);
+    return;
+  }
+  append(machine.library, cuda.path);
+  if (cuda.handle && query_cuda_version(cuda, machine.cuda) == kCudaStub) {
+    explain_cuda_failure(machine, kCudaStub);
+    return;
   }
 
   NvmlAnswer nvml = NvmlAnswer();

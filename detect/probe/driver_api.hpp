@@ -30,7 +30,7 @@ inline int query_cuda_version(const Library& library, int& version) {
   int(CUDA_ARCH_DRIVER_CALL * get_version)(int*) = NULL;
   int found = 0;
   const int status =
-      bind(get_version, library, "cuDriverGetVersion") ? get_version(&found) : kCudaNotFound;
+      bind(&get_version, library, "cuDriverGetVersion") ? get_version(&found) : kCudaNotFound;
   version = status == kCudaOk ? found : 0;
   return status;
 }
@@ -42,13 +42,14 @@ inline int list_cuda_gpus(const Library& library, GpuList& gpus) {
   int(CUDA_ARCH_DRIVER_CALL * get_device)(int*, int) = NULL;
   int(CUDA_ARCH_DRIVER_CALL * get_attribute)(int*, int, int) = NULL;
   int(CUDA_ARCH_DRIVER_CALL * get_name)(char*, int, int) = NULL;
-  if (!bind(init, library, "cuInit"))
+  if (!bind(&init, library, "cuInit"))
     return kCudaNotFound;
   if (const int status = init(0))
     return status;
-  if (!bind(get_count, library, "cuDeviceGetCount") || !bind(get_device, library, "cuDeviceGet") ||
-      !bind(get_attribute, library, "cuDeviceGetAttribute") ||
-      !bind(get_name, library, "cuDeviceGetName"))
+  if (!bind(&get_count, library, "cuDeviceGetCount") ||
+      !bind(&get_device, library, "cuDeviceGet") ||
+      !bind(&get_attribute, library, "cuDeviceGetAttribute") ||
+      !bind(&get_name, library, "cuDeviceGetName"))
     return kCudaNotFound;
 
   int count = 0;

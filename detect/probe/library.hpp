@@ -108,10 +108,10 @@ inline bool load_nvml(Library& library) {
 
 #endif
 
-template <typename Function>
-bool bind(Function& function, const Library& library, const char* name) {
+// Stores a function's address in a function pointer; C++98 has no cast for that.
+inline bool bind(void* pointer, const Library& library, const char* name) {
   void* found = address(library, name);
-  memcpy(&function, &found, sizeof function); // C++98 has no cast from data to function pointers
+  memcpy(pointer, &found, sizeof found);
   return found != NULL;
 }
 

@@ -31,7 +31,7 @@ inline bool fabric_pending(const Library& library, void* device) {
   enum { kNotStarted = 1, kInProgress = 2, kCompleted = 3 };
   NvmlFabric fabric = NvmlFabric();
   int (*get_fabric)(void*, NvmlFabric*) = NULL;
-  if (!bind(get_fabric, library, "nvmlDeviceGetGpuFabricInfo") || get_fabric(device, &fabric))
+  if (!bind(&get_fabric, library, "nvmlDeviceGetGpuFabricInfo") || get_fabric(device, &fabric))
     return false;
   return fabric.state == kNotStarted || fabric.state == kInProgress ||
          (fabric.state == kCompleted && fabric.status != kNvmlOk);
@@ -42,10 +42,10 @@ inline int list_nvml_gpus(NvmlAnswer& answer) {
   int (*get_device)(unsigned, void**) = NULL;
   int (*get_capability)(void*, int*, int*) = NULL;
   int (*get_name)(void*, char*, unsigned) = NULL;
-  if (!bind(get_count, answer.library, "nvmlDeviceGetCount_v2") ||
-      !bind(get_device, answer.library, "nvmlDeviceGetHandleByIndex_v2") ||
-      !bind(get_capability, answer.library, "nvmlDeviceGetCudaComputeCapability") ||
-      !bind(get_name, answer.library, "nvmlDeviceGetName"))
+  if (!bind(&get_count, answer.library, "nvmlDeviceGetCount_v2") ||
+      !bind(&get_device, answer.library, "nvmlDeviceGetHandleByIndex_v2") ||
+      !bind(&get_capability, answer.library, "nvmlDeviceGetCudaComputeCapability") ||
+      !bind(&get_name, answer.library, "nvmlDeviceGetName"))
     return kNvmlNoFunction;
 
   unsigned count = 0;
@@ -76,24 +76,24 @@ inline int query_nvml(NvmlAnswer& answer) {
   if (!load_nvml(answer.library) || strstr(answer.library.path, "/stubs/"))
     return kNvmlMissing;
   int (*init)() = NULL;
-  if (!bind(init, answer.library, "nvmlInit_v2"))
+  if (!bind(&init, answer.library, "nvmlInit_v2"))
     return kNvmlNoFunction;
   if (const int status = init())
     return status;
 
   int (*get_version)(char*, unsigned) = NULL;
-  if (bind(get_version, answer.library, "nvmlSystemGetDriverVersion") &&
+  if (bind(&get_version, answer.library, "nvmlSystemGetDriverVersion") &&
       get_version(answer.version, kShortText - 1) != kNvmlOk)
     answer.version[0] = '\0';
   int (*get_cuda)(int*) = NULL;
-  if ((bind(get_cuda, answer.library, "nvmlSystemGetCudaDriverVersion") ||
-       bind(get_cuda, answer.library, "nvmlSystemGetCudaDriverVersion_v2")) &&
+  if ((bind(&get_cuda, answer.library, "nvmlSystemGetCudaDriverVersion") ||
+       bind(&get_cuda, answer.library, "nvmlSystemGetCudaDriverVersion_v2")) &&
       get_cuda(&answer.cuda) != kNvmlOk)
     answer.cuda = 0;
 
   const int status = list_nvml_gpus(answer);
   int (*shut_down)() = NULL;
-  if (bind(shut_down, answer.library, "nvmlShutdown"))
+  if (bind(&shut_down, answer.library, "nvmlShutdown"))
     shut_down();
   return status;
 }

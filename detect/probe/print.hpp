@@ -14,7 +14,7 @@ inline int printable_length(const unsigned char* text) {
   const int lead = text[0];
   if (lead < 0xC2 || lead > 0xF4)
     return lead >= 0x20 && lead < 0x7F ? 1 : 0;
-  const int length = lead < 0xE0 ? 2 : (lead < 0xF0 ? 3 : 4);
+  const int length = 2 + (lead >= 0xE0) + (lead >= 0xF0);
   long point = lead & (0x7F >> length);
   for (int i = 1; i < length; ++i) {
     if ((text[i] & 0xC0) != 0x80)

@@ -1,0 +1,126 @@
+# Reading compatibility.json. In code a capability is a number, 86; the table and people write 8.6.
+
+set_property(GLOBAL PROPERTY _cuda_arch_table "${CMAKE_CURRENT_LIST_DIR}/compatibility.json")
+
+# The value at a path of keys, or "". Each step is remembered, since string(JSON) parses all that
+# it is given at every call.
+function(_cuda_arch_fact out)
+  string(JOIN "/" memory _cuda_arch_fact ${ARGN})
+  get_property(_cuda_arch_known GLOBAL PROPERTY "${memory}")
+  set(value "${_cuda_arch_known}")
+  if(value STREQUAL "")
+    set(path "${ARGN}")
+    if(path STREQUAL "")
+      _cuda_arch_property(file GLOBAL PROPERTY _cuda_arch_table)
+      _cuda_arch_read(value "${file}")
+    else()
+      list(POP_BACK path key)
+      _cuda_arch_fact(parent ${path})
+      string(JSON value ERROR_VARIABLE missing GET "${parent}" "${key}")
+      if(missing)
+        set(value "")
+      endif()
+    endif()
+    set(value "=${value}")
+    set_property(GLOBAL PROPERTY "${memory}" "${value}")
+  endif()
+  string(SUBSTRING "${value}" 1 -1 value)
+  set(${out} "${value}" PARENT_SCOPE)
+endfunction()
+
+# Reads one of the module's data files; editing it configures again.
+function(_cuda_arch_read out file)
+  file(READ "${file}" text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  set(${out} "${text}" PARENT_SCOPE)
+endfunction()
+
+# The keys of "capabilities" or "toolkits", ascending.
+function(_cuda_arch_table_keys out section)
+  _cuda_arch_fact(text ${section})
+  string(REGEX MATCHALL "\"[0-9]+\\.[0-9]\" *:" keys "${text}")
+  list(TRANSFORM keys REPLACE "[\" :]" "")
+  list(SORT keys COMPARE NATURAL)
+  set(${out} "${keys}" PARENT_SCOPE)
+endfunction()
+
+# Every capability in the table, ascending.
+function(_cuda_arch_capabilities out)
+  _cuda_arch_table_keys(keys capabilities)
+  string(REPLACE "." "" keys "${keys}")
+  set(${out} "${keys}" PARENT_SCOPE)
+endfunction()
+
+# 86 becomes 8.6, and 90a 9.0a.
+function(_cuda_arch_dotted out target)
+  string(REGEX REPLACE "([0-9])([af]?)$" ".\\1\\2" target "${target}")
+  set(${out} "${target}" PARENT_SCOPE)
+endfunction()
+
+# A fact about a capability, or "".
+function(_cuda_arch_capability out cc)
+  set(value "")
+  if(cc MATCHES "^(.+)(.)$")
+    _cuda_arch_fact(value capabilities ${CMAKE_MATCH_1}.${CMAKE_MATCH_2} ${ARGN})
+  endif()
+  set(${out} "${value}" PARENT_SCOPE)
+endfunction()
+
+# The capability whose code this one takes: itself, but 2.0 for 2.1.
+function(_cuda_arch_builds_as out cc)
+  _cuda_arch_capability(other ${cc} builds_as)
+  if(other)
+    string(REPLACE "." "" cc "${other}")
+  endif()
+  set(${out} ${cc} PARENT_SCOPE)
+endfunction()
+
+# The targets that the table gives a toolkit, ascending, with their a and f variants.
+function(_cuda_arch_table_targets out version)
+  set(targets "")
+  _cuda_arch_capabilities(all)
+  foreach(cc IN LISTS all)
+    _cuda_arch_capability(first ${cc} first)
+    _cuda_arch_capability(last ${cc} last)
+    _cuda_arch_builds_as(target ${cc})
+    if(version VERSION_LESS first OR (last AND version VERSION_GREATER last) OR NOT target EQUAL cc)
+      continue()
+    endif()
+    list(APPEND targets ${cc})
+    foreach(suffix IN ITEMS a f)
+      _cuda_arch_capability(first ${cc} variants ${suffix})
+      if(first AND version VERSION_GREATER_EQUAL first)
+        list(APPEND targets ${cc}${suffix})
+      endif()
+    endforeach()
+  endforeach()
+  set(${out} "${targets}" PARENT_SCOPE)
+endfunction()
+
+# The CUDA version that a desktop driver number stands for. Past the table it is a lower bound,
+# marked "13.5+"; below the table it is "".
+function(_cuda_arch_driver_level out number)
+  string(REGEX MATCH "^[0-9]+" branch "${number}")
+  _cuda_arch_table_keys(versions toolkits)
+  list(REVERSE versions)
+  list(GET versions 0 newest)
+  set(${out} "" PARENT_SCOPE)
+  foreach(version IN LISTS versions)
+    _cuda_arch_fact(first toolkits ${version} driver)
+    if(branch GREATER_EQUAL first)
+      if(version STREQUAL newest AND branch GREATER first)
+        string(APPEND version "+")
+      endif()
+      set(${out} "${version}" PARENT_SCOPE)
+      break()
+    endif()
+  endforeach()
+endfunction()
+
+# The lowest CUDA version of a driver that runs a toolkit's SASS.
+function(_cuda_arch_level_needed out toolkit)
+  if(toolkit VERSION_GREATER_EQUAL 11.0)
+    string(REGEX REPLACE "\\..*" ".0" toolkit "${toolkit}")
+  endif()
+  set(${out} "${toolkit}" PARENT_SCOPE)
+endfunction()
