@@ -1,0 +1,36 @@
+# The module's tests drive CMake from pytest. Each test function is a CTest test of its own, so that
+# one which cannot run here shows as skipped.
+
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+add_subdirectory(fake_driver)
+
+# The module builds its own probe. This one is for the compiler's warnings and for clang-tidy.
+add_executable(probe ../detect/probe/probe.cpp)
+set_target_properties(probe PROPERTIES CXX_STANDARD 98 CXX_EXTENSIONS OFF)
+target_link_libraries(probe PRIVATE ${CMAKE_DL_LIBS})
+
+set(
+  variables
+  "TEST_BUILD=${PROJECT_BINARY_DIR}"
+  "TEST_CMAKE=${CMAKE_COMMAND}"
+  PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+)
+file(GLOB files CONFIGURE_DEPENDS test_*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+foreach(file IN LISTS files)
+  cmake_path(GET file STEM topic)
+  string(REPLACE "test_" "" topic ${topic})
+  file(STRINGS "${file}" functions REGEX "^def test_")
+  list(TRANSFORM functions REPLACE "^def test_([a-z0-9_]+).*$" "\\1")
+  foreach(function IN LISTS functions)
+    add_test(
+      NAME ${topic}.${function}
+      COMMAND Python3::Interpreter -m pytest -q -rs "${file}::test_${function}"
+    )
+    set_tests_properties(
+      ${topic}.${function}
+      PROPERTIES LABELS ${topic} SKIP_RETURN_CODE 77 ENVIRONMENT "${variables}"
+    )
+  endforeach()
+endforeach()
