@@ -1,0 +1,95 @@
+# shellcheck shell=bash
+# Installs what the other scripts need, on Debian or Ubuntu. Each function says what it is about to
+# install, and does nothing if that is there. All but system packages goes into one cache folder.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/cuda-arch-select
+
+say() { printf '==> %s\n' "$*" >&2; }
+have() { command -v "$1" >/dev/null; }
+
+# need_packages PACKAGE...
+need_packages() {
+  local package missing=() sudo=()
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || sudo=(sudo)
+  if ! have apt-get || ! have "${sudo[0]:-apt-get}"; then
+    say "Please install these packages, then run this again: ${missing[*]}"
+    exit 1
+  fi
+  say "Installing with ${sudo[*]:+sudo }apt-get: ${missing[*]}"
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need_python REQUIREMENT...: in a virtual environment, which goes first on PATH.
+need_python() {
+  local requirement missing=() venv=$cache/venv
+  if [[ ! -x $venv/bin/pip ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv ca-certificates
+    python3 -m venv "$venv"
+  fi
+  for requirement in "$@"; do
+    grep -qxF "$requirement" "$venv/installed" 2>/dev/null || missing+=("$requirement")
+  done
+  if ((${#missing[@]})); then
+    say "Installing with pip into $venv: ${missing[*]}"
+    "$venv/bin/pip" install -q "${missing[@]}"
+    printf '%s\n' "${missing[@]}" >>"$venv/installed"
+  fi
+  [[ $PATH == "$venv/bin:"* ]] || PATH=$venv/bin:$PATH
+}
+
+# need_conda NAME PACKAGE...: from conda-forge, into $cache/NAME.
+need_conda() {
+  local prefix=$cache/$1
+  shift
+  [[ $(cat "$prefix/installed" 2>/dev/null) != "$*" ]] || return 0
+  say "Installing from conda-forge into $prefix: $*"
+  rm -rf "$prefix"
+  if have micromamba; then
+    micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null
+  else
+    need_python py-rattler==0.30.0
+    python "$root/scripts/conda_install.py" "$prefix" "$@"
+  fi
+  echo "$*" >"$prefix/installed"
+}
+
+# need_conda_cuda VERSION: its nvcc is $cache/cuda-VERSION/bin/nvcc.
+need_conda_cuda() {
+  need_conda "cuda-$1" cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static "cuda-version=$1"
+}
+
+# CMake, a C++ compiler, make, and an nvcc on PATH or in CUDACXX.
+need_build_tools() {
+  local missing=() version=13.2
+  have cmake || missing+=(cmake)
+  have g++ || missing+=(g++)
+  have make || missing+=(make)
+  need_packages "${missing[@]}"
+  if [[ -n ${CUDACXX:-} ]] || have nvcc; then
+    return
+  elif [[ -x /usr/local/cuda/bin/nvcc ]]; then
+    PATH=$PATH:/usr/local/cuda/bin
+    return
+  fi
+  # The module knows whether this machine's GPU and driver can use CUDA 13.
+  cmake -DCUDA_ARCH_TOOLKIT=$version -P "$root/cmake/CudaArchSelect.cmake" &>/dev/null || version=12.9
+  say "There is no CUDA compiler on PATH; using CUDA $version from conda-forge"
+  need_conda_cuda $version
+  PATH=$PATH:$cache/cuda-$version/bin
+}
+
+need_test_tools() {
+  need_build_tools
+  need_python pytest==9.2.0 jsonschema==4.26.0
+  if ! have cuobjdump; then
+    need_conda cuobjdump cuda-cuobjdump
+    PATH=$PATH:$cache/cuobjdump/bin
+  fi
+}
