@@ -1,0 +1,110 @@
+#include "binary/fatbin.hpp"
+
+#include <algorithm>
+
+namespace cuda_arch {
+namespace {
+
+constexpr uint64_t kFatbinHeader = 16;
+constexpr uint64_t kImageHeader = 64;
+
+Kind kind_of(uint16_t number) {
+  switch (number) {
+  case 1:
+    return Kind::ptx;
+  case 2:
+    return Kind::sass;
+  case 8:
+    return Kind::lto;
+  default:
+    return Kind::other;
+  }
+}
+
+// Reads the image at `offset`, and moves past it.
+Image read_image(const Source& entries, uint64_t& offset) {
+  constexpr uint64_t kLz4 = 0x2000;
+  constexpr uint64_t kZstd = 0x8000;
+  constexpr uint64_t kSpecific = 0x100000;
+  constexpr uint64_t kFamily = 0x200000;
+
+  const std::string header = entries.read(offset, kImageHeader, "an image's header");
+  const auto header_size = field<uint32_t>(header, 4);
+  const auto capability = field<uint32_t>(header, 28);
+  const auto flags = field<uint64_t>(header, 40);
+  if (header_size < kImageHeader || capability > 9999)
+    throw Error("corrupt: an image's header makes no sense");
+
+  Image image;
+  image.code = {kind_of(field<uint16_t>(header, 0)), static_cast<int>(capability)};
+  if (flags & (kSpecific | kFamily))
+    image.code.variant = flags & kSpecific ? Variant::specific : Variant::family;
+  image.version = {field<uint16_t>(header, 26), field<uint16_t>(header, 24)};
+  image.size = field<uint64_t>(header, 8);
+  image.payload = entries.slice(offset + header_size, image.size, "an image");
+  offset += header_size + image.size;
+
+  if (flags & (kLz4 | kZstd)) {
+    image.compression = flags & kLz4 ? Compression::lz4 : Compression::zstd;
+    image.payload = image.payload.slice(0, field<uint32_t>(header, 16), "a compressed image");
+    image.size = field<uint64_t>(header, 56);
+  }
+  return image;
+}
+
+// Linkers fill the gaps between fatbins with zeros.
+uint64_t skip_padding(const Source& section, uint64_t offset) {
+  while (offset < section.size()) {
+    const std::string block = section.peek(offset, 4096);
+    const size_t zeros = block.find_first_not_of('\0');
+    if (zeros != std::string::npos)
+      return offset + zeros;
+    offset += block.size();
+  }
+  return offset;
+}
+
+} // namespace
+
+bool is_fatbin(Text head) {
+  return starts_with(head, "\x50\xED\x55\xBA");
+}
+
+void read_fatbins(Fatbins& fatbins, const Source& section, Role role, uint64_t address) {
+  for (uint64_t offset = 0; offset < section.size();) {
+    const std::string header = section.peek(offset, kFatbinHeader);
+    if (header[0] == '\0') {
+      offset = skip_padding(section, offset);
+      continue;
+    }
+    if (!is_fatbin(header) || field<uint16_t>(header, 6) < kFatbinHeader)
+      throw Error("corrupt: no fatbin at byte " + std::to_string(offset) + " of the device code");
+    const uint64_t start = offset + field<uint16_t>(header, 6);
+    const Source entries = section.slice(start, field<uint64_t>(header, 8), "a fatbin");
+
+    Fatbin& fatbin = fatbins.emplace_back(Fatbin{{}, role, address + offset, {}});
+    for (uint64_t next = 0; next < entries.size();)
+      fatbin.images.push_back(read_image(entries, next));
+    offset = start + entries.size();
+  }
+}
+
+// See __fatBinC_Wrapper_t in the toolkit's fatbinary_section.h.
+std::vector<uint64_t> linked_pointers(Text registrations) {
+  constexpr uint64_t kMagicAndLinkVersion = 0x2'466243B1;
+  std::vector<uint64_t> offsets;
+  for (uint64_t offset = 0; offset + 16 <= registrations.size(); offset += 8)
+    if (field<uint64_t>(registrations, offset) == kMagicAndLinkVersion)
+      offsets.push_back(offset + 8);
+  return offsets;
+}
+
+void mark_linked(Fatbins& fatbins, std::vector<uint64_t> addresses) {
+  std::sort(addresses.begin(), addresses.end());
+  for (Fatbin& fatbin : fatbins)
+    if (fatbin.role == Role::whole &&
+        std::binary_search(addresses.begin(), addresses.end(), fatbin.address))
+      fatbin.role = Role::linked;
+}
+
+} // namespace cuda_arch

@@ -1,0 +1,20 @@
+// Finding the fatbins in programs, libraries and objects.
+#pragma once
+
+#include <map>
+
+#include "binary/fatbin.hpp"
+
+namespace cuda_arch {
+
+Fatbins elf_fatbins(const Source& file);
+
+// The stem of the source file of each fatbin, by address, as far as the symbol table tells.
+std::map<uint64_t, std::string> elf_origins(const Source& file);
+
+bool is_pe(Text head);
+bool is_coff(Text head);
+// For both: a PE file is a COFF file behind a DOS header.
+Fatbins pe_fatbins(const Source& file);
+
+} // namespace cuda_arch

@@ -1,0 +1,28 @@
+// Looking inside cubins and PTX.
+#pragma once
+
+#include "binary/fatbin.hpp"
+
+namespace cuda_arch {
+
+struct Contents {
+  Strings kernels;             // the first few, mangled
+  bool exports = false;        // defines something that other pieces can link to
+  bool device_runtime = false; // is the toolkit's own library for launching from the device
+  Version toolkit;             // that compiled a cubin, if it says
+
+  void add_kernel(Text name);
+};
+
+// Decompresses the image if need be. LTO IR cannot be read.
+Contents read_contents(const Image& image);
+
+bool is_cubin(Text head);
+Image cubin_image(const Source& file);
+Contents cubin_contents(const Source& file);
+
+bool is_ptx(Text head);
+Image ptx_image(const Source& file);
+Contents ptx_contents(Text text);
+
+} // namespace cuda_arch

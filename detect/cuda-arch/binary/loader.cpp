@@ -1,0 +1,179 @@
+#include "binary/loader.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <deque>
+#include <filesystem>
+#include <set>
+
+#include "binary/elf.hpp"
+
+namespace cuda_arch {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_driver(Text name) {
+  return starts_with(name, "libcuda.so") || starts_with(name, "libnvidia-ml.so");
+}
+
+const LoaderCache& system_cache() {
+  static const LoaderCache cache = [] {
+    try {
+      return read_loader_cache(Source::open("/etc/ld.so.cache").all());
+    } catch (const Error&) {
+      return LoaderCache(); // the loader too does without
+    }
+  }();
+  return cache;
+}
+
+struct Object {
+  std::string path;
+  std::string origin;
+  Needs needs;
+  const Object* loader = nullptr;
+
+  std::string processor() const { return needs.machine == EM_AARCH64 ? "aarch64" : "x86_64"; }
+
+  // $LIB differs between distributions, so it gives several answers.
+  Strings expand(Text text) const {
+    const auto put = [](Text in, const std::string& token, const std::string& value) {
+      return replace_all(replace_all(in, "${" + token + "}", value), "$" + token, value);
+    };
+    Strings all;
+    for (const std::string& lib : Strings{"lib/" + processor() + "-linux-gnu", "lib64", "lib"})
+      add_once(all, put(put(put(text, "LIB", lib), "PLATFORM", processor()), "ORIGIN", origin));
+    return all;
+  }
+
+  void add_places(Strings& paths, Text folders, const std::string& name) const {
+    if (!folders.empty())
+      for (const Text folder : split(folders, ':'))
+        for (const std::string& expanded : expand(folder))
+          paths.push_back(fs::path(expanded) / name);
+  }
+
+  // In the order of ld.so(8).
+  Strings places(const std::string& name) const {
+    if (contains(name, "/"))
+      return expand(name);
+    Strings paths;
+    const Object* program = this;
+    for (const Object* each = this; each; each = each->loader) {
+      if (!needs.runpath && !each->needs.runpath)
+        each->add_places(paths, each->needs.rpath.value_or(""), name);
+      program = each;
+    }
+    if (const char* variable = std::getenv("LD_LIBRARY_PATH"))
+      program->add_places(paths, replace_all(variable, ";", ":"), name);
+    add_places(paths, needs.runpath.value_or(""), name);
+    for (auto [entry, end] = system_cache().equal_range(name); entry != end; ++entry)
+      paths.push_back(entry->second);
+    add_places(paths, "/$LIB:/usr/$LIB", name);
+    return paths;
+  }
+
+  // The loader passes over files for other processors, and stops at any other, sound or not.
+  std::string find(const std::string& name) const {
+    for (const std::string& place : places(name)) {
+      try {
+        const std::string head = Source::open(place).peek(0, 20);
+        if (head.size() < 20 || !Elf::is_elf(head) ||
+            (Elf::is_readable(head) && field<uint16_t>(head, 18) == needs.machine))
+          return place;
+      } catch (const Error&) {
+        continue;
+      }
+    }
+    return "";
+  }
+};
+
+// Whoever scans the file reports what is wrong with it.
+Needs needs_or_none(const std::string& path) {
+  try {
+    return read_needs(Source::open(path));
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+} // namespace
+
+Needs read_needs(const Source& file) {
+  const Elf elf(file);
+  Needs needs;
+  needs.machine = elf.header.e_machine;
+  const Elf::Section* dynamic = elf.find(".dynamic");
+  if (!dynamic)
+    return needs;
+  const std::string strings = elf.strings(*dynamic);
+  for (const Elf64_Dyn& entry : elf.entries<Elf64_Dyn>(*dynamic)) {
+    // Search paths can be far longer than the names that string_at is for.
+    const auto text = [&] {
+      return string_at(strings, entry.d_un.d_val).empty() ? "" : &strings[entry.d_un.d_val];
+    };
+    if (entry.d_tag == DT_NULL)
+      break;
+    if (entry.d_tag == DT_NEEDED)
+      needs.libraries.emplace_back(string_at(strings, entry.d_un.d_val));
+    else if (entry.d_tag == DT_SONAME)
+      needs.soname = string_at(strings, entry.d_un.d_val);
+    else if (entry.d_tag == DT_RPATH)
+      needs.rpath = text();
+    else if (entry.d_tag == DT_RUNPATH)
+      needs.runpath = text();
+  }
+  return needs;
+}
+
+LoaderCache read_loader_cache(Text bytes) {
+  constexpr uint64_t kHeader = 48;
+  constexpr uint64_t kEntry = 24;
+  // Before glibc 2.32 a table in an older format comes first.
+  bytes.remove_prefix(std::min(bytes.find("glibc-ld.so.cache1.1"), bytes.size()));
+  LoaderCache cache;
+  const uint64_t end = kHeader + field<uint32_t>(bytes, 20) * kEntry;
+  for (uint64_t at = kHeader; at < end; at += kEntry)
+    cache.emplace(string_at(bytes, field<uint32_t>(bytes, at + 4)),
+                  string_at(bytes, field<uint32_t>(bytes, at + 8)));
+  return cache;
+}
+
+std::vector<Library> shared_libraries(const std::string& path) {
+  std::error_code ignored;
+  const fs::path real = fs::canonical(path, ignored);
+  std::deque<Object> loaded{{path, real.parent_path(), needs_or_none(path), nullptr}};
+  std::set<std::string> names{loaded.front().needs.soname};
+  std::set<fs::path> files{real};
+
+  std::vector<Library> libraries;
+  for (size_t i = 0; i < loaded.size(); ++i) {
+    const Object& object = loaded[i];
+    for (const std::string& name : object.needs.libraries) {
+      if (!names.insert(name).second)
+        continue;
+      const std::string found = object.find(name);
+      if (found.empty()) {
+        libraries.push_back({name, "", object.path});
+      } else if (!is_driver(name) && files.insert(fs::canonical(found, ignored)).second) {
+        libraries.push_back({name, found, object.path});
+        loaded.push_back({found, fs::absolute(found).parent_path(), needs_or_none(found), &object});
+        names.insert(loaded.back().needs.soname);
+      }
+    }
+  }
+  return libraries;
+}
+
+bool is_system_library(Text name) {
+  constexpr std::array<Text, 12> kRunTimes{"libc",       "libm",    "libdl",     "librt",
+                                           "libpthread", "libutil", "libstdc++", "libc++",
+                                           "libgcc_s",   "libgomp", "libatomic", "libcudart"};
+  return is_driver(name) || starts_with(name, "ld-linux") ||
+         std::find(kRunTimes.begin(), kRunTimes.end(), before(name, ".so")) != kRunTimes.end();
+}
+
+} // namespace cuda_arch

@@ -1,0 +1,38 @@
+// Finding a program's shared libraries as glibc's loader would, without running anything.
+#pragma once
+
+#include <map>
+
+#include "base/source.hpp"
+
+namespace cuda_arch {
+
+struct Library {
+  std::string name;
+  std::string path; // empty if it was not found
+  std::string needed_by;
+};
+
+// What an ELF file asks of the loader.
+struct Needs {
+  uint16_t machine = 0;
+  std::string soname;
+  Strings libraries;
+  std::optional<std::string> rpath;
+  std::optional<std::string> runpath;
+};
+
+Needs read_needs(const Source& file);
+
+// The paths that /etc/ld.so.cache has for each name.
+using LoaderCache = std::multimap<std::string, std::string>;
+LoaderCache read_loader_cache(Text bytes);
+
+// In the order of loading, without the driver's own. A file that is no sound ELF file needs none.
+std::vector<Library> shared_libraries(const std::string& path);
+
+// Whether it is a library of the driver or of a language's run time, which hold no kernels. Build
+// machines lack the first, and cross builds the second.
+bool is_system_library(Text name);
+
+} // namespace cuda_arch

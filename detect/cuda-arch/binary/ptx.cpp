@@ -1,0 +1,62 @@
+#include <algorithm>
+
+#include "base/limits.hpp"
+#include "binary/image.hpp"
+
+namespace cuda_arch {
+namespace {
+
+// Takes the next word off the text, passing over comments, strings and punctuation.
+Text next_word(Text& text) {
+  constexpr Text kBreaks(" \t\r\n,;(){}/\"\0", 13);
+  while (!text.empty() && kBreaks.find(text[0]) != Text::npos) {
+    if (starts_with(text, "//"))
+      text = after(text, "\n");
+    else if (starts_with(text, "/*"))
+      text = after(text.substr(2), "*/");
+    else
+      text = text[0] == '"' ? after(text.substr(1), "\"") : text.substr(1);
+  }
+  const Text word = text.substr(0, text.find_first_of(kBreaks));
+  text.remove_prefix(word.size());
+  return word;
+}
+
+} // namespace
+
+bool is_ptx(Text head) {
+  return next_word(head) == ".version" && Version::parse(next_word(head)) &&
+         next_word(head) == ".target";
+}
+
+Image ptx_image(const Source& file) {
+  if (file.size() > limit::kImage)
+    throw Error("PTX larger than the limit of " + std::to_string(limit::kImage / limit::kGiB) +
+                " GiB");
+  const std::string all = file.all();
+  Text text = all;
+  const Version isa = next_word(text) == ".version" ? Version::parse(next_word(text)) : Version();
+  std::optional<Code> code;
+  if (isa && next_word(text) == ".target")
+    for (Text word = next_word(text); !code && !word.empty() && word[0] != '.';
+         word = next_word(text))
+      code = Code::parse(Kind::ptx, after(word, "_"));
+  if (!code)
+    throw Error("truncated or corrupt: PTX must start with .version and .target");
+  if (std::count(text.begin(), text.end(), '{') > std::count(text.begin(), text.end(), '}'))
+    throw Error("truncated or corrupt: the PTX ends inside a block");
+  return {*code, isa, Compression::none, file.size(), file};
+}
+
+Contents ptx_contents(Text text) {
+  Contents contents;
+  Text previous;
+  for (Text word = next_word(text); !word.empty(); previous = word, word = next_word(text)) {
+    if (word == ".entry" && previous != ".extern")
+      contents.add_kernel(next_word(text));
+    contents.exports = contents.exports || word == ".visible";
+  }
+  return contents;
+}
+
+} // namespace cuda_arch

@@ -1,0 +1,84 @@
+#include "machine/table.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace cuda_arch {
+namespace {
+
+using nlohmann::json;
+
+Version version_at(const json& object, const char* key) {
+  return Version::parse(object.value(key, ""));
+}
+
+int number_of(Text capability) {
+  const Version version = Version::parse(capability);
+  return version.major * 10 + version.minor;
+}
+
+Capability read_capability(const json& entry) {
+  Capability capability;
+  capability.generation = entry.value("generation", "");
+  capability.tegra = entry.at("tegra");
+  capability.first = version_at(entry, "first");
+  capability.last = version_at(entry, "last");
+  if (entry.contains("last_driver")) {
+    capability.last_driver_branch = entry["last_driver"].value("branch", "");
+    capability.last_driver_cuda = version_at(entry["last_driver"], "cuda");
+    capability.last_driver_unverified =
+        entry.contains("unverified") && contains(entry["unverified"].dump(), "last_driver");
+  }
+  capability.family = number_of(entry.value("family", ""));
+  capability.builds_as = number_of(entry.value("builds_as", ""));
+  capability.formerly = number_of(entry.value("formerly", ""));
+  capability.desktop_sass_from = version_at(entry, "desktop_sass_from");
+  return capability;
+}
+
+struct Table {
+  std::map<int, Capability> capabilities;
+  std::map<Version, Toolkit> toolkits;
+};
+
+const Table& table() {
+  static const Table parsed = [] {
+    const json document = json::parse(kCompatibilityJson);
+    Table all;
+    for (const auto& [key, entry] : document.at("capabilities").items())
+      all.capabilities[number_of(key)] = read_capability(entry);
+    for (const auto& [key, entry] : document.at("toolkits").items())
+      all.toolkits[Version::parse(key)] = {
+          version_at(entry, "ptx_isa"), std::stoi(entry.value("driver", "")),
+          entry.contains("driver_only"), entry.value("later_minors_need", "")};
+    return all;
+  }();
+  return parsed;
+}
+
+} // namespace
+
+const Capability& facts(int capability) {
+  static const Capability unknown;
+  const auto found = table().capabilities.find(capability);
+  return found == table().capabilities.end() ? unknown : found->second;
+}
+
+const std::map<Version, Toolkit>& toolkits() {
+  return table().toolkits;
+}
+
+const std::vector<Product>& products() {
+  static const std::vector<Product> parsed = [] {
+    const json document = json::parse(kNamesJson);
+    std::vector<Product> all;
+    for (const auto& [name, capabilities] : document.at("names").items()) {
+      all.push_back({name, {}});
+      for (const json& capability : capabilities)
+        all.back().capabilities.push_back(number_of(capability.get<std::string>()));
+    }
+    return all;
+  }();
+  return parsed;
+}
+
+} // namespace cuda_arch

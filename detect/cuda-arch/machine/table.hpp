@@ -1,0 +1,47 @@
+// The module's two JSON tables, compiled in. They are parsed on first use.
+#pragma once
+
+#include <map>
+
+#include "base/text.hpp"
+
+namespace cuda_arch {
+
+// tests/compatibility.schema.json describes the members.
+struct Capability {
+  std::string generation;
+  bool tegra = false;
+  Version first;
+  Version last;
+  std::string last_driver_branch;
+  Version last_driver_cuda;
+  bool last_driver_unverified = false;
+  int family = 0;
+  int builds_as = 0;
+  int formerly = 0;
+  Version desktop_sass_from;
+};
+
+struct Toolkit {
+  Version ptx_isa;
+  int driver = 0;
+  bool driver_only = false;
+  std::string later_minors_need;
+};
+
+// All empty for a capability that the table does not know.
+const Capability& facts(int capability);
+const std::map<Version, Toolkit>& toolkits();
+
+struct Product {
+  std::string name;
+  std::vector<int> capabilities;
+};
+
+const std::vector<Product>& products();
+
+// Defined in a file that the build writes.
+extern const char* const kCompatibilityJson;
+extern const char* const kNamesJson;
+
+} // namespace cuda_arch

@@ -1,0 +1,84 @@
+// The command line of cuda-arch (docs/tool.md).
+#include <CLI/CLI.hpp>
+
+#include "commands.hpp"
+#include "report/terminal.hpp"
+
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  cuda-arch detect                              this machine, and the toolkits that suit it
+  cuda-arch inspect libfoo.so                   the device code in a file
+  cuda-arch check ./app                         will it run here?
+  cuda-arch check foo.whl --gpu T4 --gpu 9.0 --driver 12.4
+  cuda-arch check ./app --machine report.txt    against pasted nvidia-smi output
+
+check exits 0 if the code loads, 1 if it does not, and 2 if it cannot tell.)";
+
+int run(int argc, char** argv) {
+  cuda_arch::Options options;
+  CLI::App app("Tells whether CUDA binaries will load on a GPU, and if not, what to do.",
+               "cuda-arch");
+  app.set_version_flag("--version", "cuda-arch " CUDA_ARCH_VERSION);
+  app.footer(kExamples);
+  app.require_subcommand(0, 1);
+  CLI::App* detect =
+      app.add_subcommand("detect", "Show GPUs, driver, and the toolkits that suit them");
+  CLI::App* inspect = app.add_subcommand("inspect", "List the device code in files");
+  CLI::App* check = app.add_subcommand("check", "Judge files, and their libraries, against GPUs");
+
+  for (CLI::App* command : {inspect, check})
+    command
+        ->add_option("path", options.paths,
+                     "Programs, libraries, objects, archives, wheels or folders")
+        ->required()
+        ->type_name("PATH");
+  check
+      ->add_option("--gpu", options.gpus, "8.6, sm_86 or a product's name; default: this machine's")
+      ->allow_extra_args(false)
+      ->type_name("GPU");
+  check
+      ->add_option_function<std::string>(
+          "--driver", [&](const std::string& text) { options.driver = text; },
+          "The oldest driver, as 12.4 or 550.54.14")
+      ->type_name("VERSION");
+  for (CLI::App* command : {detect, check})
+    command
+        ->add_option("--machine", options.machines,
+                     "A machine file, or nvidia-smi or deviceQuery output; - is stdin")
+        ->allow_extra_args(false)
+        ->type_name("FILE");
+  check->add_flag("--strict", options.strict, "Fail if only part of a named file loads");
+  for (CLI::App* command : {detect, inspect, check})
+    command->add_flag("--json", options.json, "Print JSON");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw cuda_arch::Error(std::string(error.what()) + " (see cuda-arch --help)");
+  }
+  if (*detect)
+    return run_detect(options);
+  if (*inspect)
+    return run_inspect(options);
+  if (*check)
+    return run_check(options);
+  std::fputs(app.help().c_str(), stderr);
+  return 2;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+  try {
+    const int code = run(argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout))
+      throw cuda_arch::Error("cannot write to standard output");
+    return code;
+  } catch (const std::exception& error) {
+    cuda_arch::print_error(error.what());
+    return 2;
+  }
+}

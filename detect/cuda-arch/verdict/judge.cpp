@@ -1,0 +1,221 @@
+#include "verdict/judge.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "binary/host.hpp"
+#include "binary/image.hpp"
+
+namespace cuda_arch {
+namespace {
+
+// cuBLASLt has a thousand fatbins for other GPUs. Past this many, they are counted unopened.
+constexpr size_t kExplained = 8;
+
+std::string demangle(const std::string& symbol) {
+  // Under separable compilation a static kernel's name gets a prefix.
+  const size_t start = starts_with(symbol, "__nv_static_") ? symbol.find("__Z", 12) + 1 : 0;
+  const std::string mangled = symbol.substr(start);
+  if (!starts_with(mangled, "_Z")) // or a kernel named "f" would become "float"
+    return mangled;
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
+  return plain ? plain.get() : mangled;
+}
+
+struct Case {
+  const Fatbin* fatbin;
+  Ruling ruling;
+};
+using Cases = std::vector<Case>;
+
+// Opens as few images as it can, and each only once.
+class Judge {
+public:
+  explicit Judge(const Binary& subject) : binary(subject) {}
+
+  Judgement on(const Gpu& gpu) {
+    std::map<Role, Cases> by_role;
+    for (const Fatbin& fatbin : binary.fatbins)
+      by_role[fatbin.role].push_back(
+          {&fatbin, rule(fatbin.images, gpu, [&](const Image& image) { return toolkit(image); })});
+
+    Cases cases = separable(by_role[Role::linked], by_role[Role::piece], gpu);
+    cases.insert(cases.end(), by_role[Role::whole].begin(), by_role[Role::whole].end());
+    return sum_up(cases);
+  }
+
+private:
+  const Binary& binary;
+  std::map<const Fatbin*, Contents> opened;
+  std::map<std::tuple<Code, Version, Compression>, Version> toolkits;
+  std::optional<std::map<uint64_t, std::string>> origins;
+
+  // One cubin answers for all of its target and format.
+  Version toolkit(const Image& image) {
+    const auto [known, is_new] =
+        toolkits.try_emplace({image.code, image.version, image.compression});
+    if (is_new)
+      known->second = read_contents(image).toolkit;
+    return known->second;
+  }
+
+  // Those of its smallest image that has kernels.
+  const Contents& contents(const Fatbin& fatbin) {
+    const auto [known, is_new] = opened.try_emplace(&fatbin);
+    Contents& found = known->second;
+    if (!is_new)
+      return found;
+    std::multimap<uint64_t, const Image*> by_size;
+    for (const Image& image : fatbin.images)
+      by_size.emplace(image.size, &image);
+    for (const auto& [size, image] : by_size) {
+      // What cannot be read may be needed.
+      const bool exports = found.exports || image->code.kind == Kind::lto;
+      found = read_contents(*image);
+      found.exports = found.exports || exports;
+      if (!found.kernels.empty())
+        break;
+    }
+    return found;
+  }
+
+  // Every program has a fatbin without kernels from its link step, for SASS only.
+  bool matters(const Fatbin& fatbin) {
+    const Contents& inside = contents(fatbin);
+    if (fatbin.role == Role::piece)
+      return !inside.device_runtime && (inside.exports || !inside.kernels.empty());
+    return !inside.kernels.empty();
+  }
+
+  template <typename Test>
+  bool any_that_matters(const Cases& cases, Test test) {
+    return std::any_of(cases.begin(), cases.end(), [&](const Case& each) {
+      return test(each.ruling.outcome) && matters(*each.fatbin);
+    });
+  }
+
+  static bool fails(Outcome outcome) { return !passes(outcome); }
+
+  static const Image* linkable(const Fatbin& piece, const Gpu& gpu) {
+    const auto found =
+        std::find_if(piece.images.begin(), piece.images.end(),
+                     [&](const Image& image) { return fits(image.code, gpu.capability); });
+    return found == piece.images.end() ? nullptr : &*found;
+  }
+
+  static void keep(Cases& cases, const std::function<bool(const Case&)>& wanted) {
+    cases.erase(std::remove_if(cases.begin(), cases.end(), std::not_fn(wanted)), cases.end());
+  }
+
+  // Which fatbins decide for separately compiled code. The driver takes the device linker's SASS
+  // if it can, and otherwise links the pieces again from their PTX.
+  Cases separable(Cases linked, Cases pieces, const Gpu& gpu) {
+    if (pieces.empty())
+      return linked;
+    if (linked.empty()) { // still to be linked, which turns LTO IR into SASS
+      for (Case& piece : pieces)
+        if (const Image* image = linkable(*piece.fatbin, gpu))
+          if (piece.ruling.outcome == Outcome::not_covered)
+            piece.ruling = {Outcome::ptx, image, {}};
+      return pieces;
+    }
+
+    const auto loads = [](const Case& each) { return passes(each.ruling.outcome); };
+    if (std::all_of(linked.begin(), linked.end(), loads)) {
+      // The linker only warns when it leaves out a piece that has nothing for its target.
+      keep(pieces,
+           [&](const Case& piece) { return !loads(piece) && !linkable(*piece.fatbin, gpu); });
+      linked.insert(linked.end(), pieces.begin(), pieces.end());
+      return linked;
+    }
+    if (any_that_matters(pieces, fails)) { // one is enough to fail the link
+      keep(pieces, std::not_fn(loads));
+      return pieces;
+    }
+    if (any_that_matters(pieces, [](Outcome outcome) { return outcome == Outcome::ptx; }))
+      return pieces;
+    if (any_that_matters(linked, [](Outcome) { return true; }))
+      return linked;
+    // SASS that was never linked: no launch has shown that the driver would do it.
+    for (Case& piece : pieces)
+      piece.ruling = {};
+    return pieces;
+  }
+
+  std::string origin(const Fatbin& fatbin) {
+    if (binary.format != Format::elf)
+      return fatbin.member;
+    if (!origins)
+      origins = elf_origins(binary.source);
+    return (*origins)[fatbin.address];
+  }
+
+  Problem explain(Outcome reason, const std::vector<const Case*>& cases) {
+    Problem problem;
+    problem.reason = reason;
+    for (const Case* each : cases) {
+      const Fatbin& fatbin = *each->fatbin;
+      if (problem.fatbins < kExplained && !matters(fatbin))
+        continue;
+      problem.driver = std::max(problem.driver, each->ruling.driver);
+      if (++problem.fatbins > kExplained)
+        continue;
+      for (const Image& image : fatbin.images)
+        problem.has.insert(image.code);
+      for (const std::string& kernel : contents(fatbin).kernels)
+        if (problem.kernels.size() < 3)
+          add_once(problem.kernels, demangle(kernel));
+      if (const std::string from = origin(fatbin); !from.empty())
+        add_once(problem.origins, from);
+    }
+    return problem;
+  }
+
+  Judgement sum_up(const Cases& cases) {
+    std::map<Outcome, std::vector<const Case*>> groups;
+    for (const Case& each : cases)
+      groups[each.ruling.outcome].push_back(&each);
+
+    constexpr std::array kPassing{Verdict::runs, Verdict::jit, Verdict::unverified};
+    Judgement judgement;
+    for (const auto& [outcome, group] : groups) { // from best to worst
+      if (passes(outcome)) {
+        const auto found = std::find_if(group.begin(), group.end(),
+                                        [&](const Case* each) { return matters(*each->fatbin); });
+        if (found == group.end())
+          continue;
+        judgement.verdict = kPassing.at(static_cast<size_t>(outcome));
+        judgement.uses = (*found)->ruling.image->code;
+      } else if (Problem problem = explain(outcome, group); problem.fatbins) {
+        // A runtime that is too new for the driver starts nothing, not even older cubins.
+        const bool some_run = judgement.uses && outcome < Outcome::driver_too_old;
+        judgement.verdict = some_run ? Verdict::partial : Verdict::fails;
+        judgement.problems.push_back(std::move(problem));
+      }
+    }
+    if (judgement.verdict == Verdict::fails)
+      judgement.uses.reset();
+    return judgement;
+  }
+};
+
+} // namespace
+
+const char* name(Verdict verdict) {
+  constexpr std::array names{"none", "runs", "jit", "unverified", "partial", "fails"};
+  return names.at(static_cast<size_t>(verdict));
+}
+
+std::vector<Judgement> judge(const Binary& binary, const Gpus& gpus) {
+  Judge judge(binary);
+  std::vector<Judgement> judgements;
+  for (const Gpu& gpu : gpus)
+    judgements.push_back(judge.on(gpu));
+  return judgements;
+}
+
+} // namespace cuda_arch

@@ -1,0 +1,182 @@
+#include "verdict/survey.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+#include <future>
+#include <thread>
+
+namespace cuda_arch {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Job {
+  std::string path;
+  bool in_folder = false;
+  std::string needed_by;
+  std::vector<File> files{};
+  std::vector<Unreadable> errors{};
+};
+
+// Lists each file once, however many links lead to it. That also ends loops of links.
+class Plan {
+public:
+  std::vector<Job> jobs;
+
+  explicit Plan(Survey& into) : result(into) {}
+
+  void add_file(const std::string& path) {
+    if (is_new(path))
+      jobs.push_back({path, false, ""});
+  }
+
+  void add_folder(const fs::path& folder) {
+    if (!is_new(folder))
+      return;
+    std::error_code error;
+    std::vector<fs::directory_entry> entries;
+    for (fs::directory_iterator each(folder, error), end; !error && each != end;
+         each.increment(error))
+      entries.push_back(*each);
+    if (error)
+      result.errors.push_back({folder, error.message()});
+
+    // A file is shown under its own name rather than a link's.
+    std::sort(entries.begin(), entries.end());
+    std::stable_partition(entries.begin(), entries.end(), [&](const fs::directory_entry& entry) {
+      return !entry.is_symlink(error);
+    });
+    for (const fs::directory_entry& entry : entries) {
+      if (entry.is_directory(error))
+        add_folder(entry.path());
+      else if (entry.is_regular_file(error) && is_new(entry.path()))
+        jobs.push_back({entry.path(), true, ""});
+    }
+  }
+
+  void add_libraries(const std::string& path) {
+    for (const Library& library : shared_libraries(path)) {
+      if (library.path.empty() && missing.insert(library.name).second)
+        result.missing.push_back(library);
+      else if (!library.path.empty() && is_new(library.path))
+        jobs.push_back({library.path, false, library.needed_by});
+    }
+  }
+
+private:
+  Survey& result;
+  std::set<std::pair<dev_t, ino_t>> seen;
+  std::set<std::string> missing;
+
+  bool is_new(const std::string& path) {
+    struct stat status{};
+    return stat(path.c_str(), &status) != 0 || seen.emplace(status.st_dev, status.st_ino).second;
+  }
+};
+
+File without_code(const std::string& path, const Gpus& gpus) {
+  return {path, Format::container, "", 0, {}, std::vector<Judgement>(gpus.size())};
+}
+
+void run(Job& job, const Gpus& gpus) {
+  Visitor visitor;
+  visitor.failed = [&](const std::string& path, const std::string& cause) {
+    job.errors.push_back({path, cause});
+  };
+  visitor.found = [&](const Binary& binary) {
+    if (binary.fatbins.empty() && (job.in_folder || binary.path != job.path))
+      return;
+    File file{binary.path, binary.format,      job.needed_by, binary.fatbins.size(),
+              {},          judge(binary, gpus)};
+    for (const Fatbin& fatbin : binary.fatbins)
+      for (const Image& image : fatbin.images)
+        ++file.images[image.code];
+    job.files.push_back(std::move(file));
+  };
+
+  try {
+    scan(job.path, Source::open(job.path), !job.in_folder, visitor);
+  } catch (const std::bad_alloc&) {
+    visitor.failed(job.path, "there is not enough memory to read it");
+  } catch (const Error& error) {
+    visitor.failed(job.path, error.what());
+  }
+  if (!job.in_folder && job.files.empty() && job.errors.empty())
+    job.files.push_back(without_code(job.path, gpus));
+}
+
+void run_all(std::vector<Job>& jobs, const Gpus& gpus, const Progress& progress) {
+  std::atomic<size_t> next = 0;
+  std::atomic<size_t> done = 0;
+  const auto work = [&] {
+    for (size_t index = next++; index < jobs.size(); index = next++, ++done)
+      run(jobs[index], gpus);
+  };
+  // Each may hold an archive's member in memory, so more cores do not mean more threads.
+  const size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+  std::vector<std::future<void>> workers(std::min(threads, jobs.size()));
+  for (std::future<void>& worker : workers)
+    worker = std::async(std::launch::async, work);
+  for (std::future<void>& worker : workers) {
+    while (worker.wait_for(std::chrono::milliseconds(250)) != std::future_status::ready)
+      progress(done, jobs.size());
+    worker.get();
+  }
+}
+
+} // namespace
+
+bool Survey::refuses(const File& file, const Judgement& judgement) const {
+  return judgement.verdict == Verdict::fails ||
+         (judgement.verdict == Verdict::partial && strict && file.needed_by.empty());
+}
+
+int Survey::exit_code() const {
+  if (!errors.empty())
+    return 2;
+  for (const File& file : files)
+    for (const Judgement& judgement : file.judgements)
+      if (refuses(file, judgement))
+        return 1;
+  const auto harmless = [](const Library& library) { return is_system_library(library.name); };
+  return std::all_of(missing.begin(), missing.end(), harmless) ? 0 : 2;
+}
+
+Survey survey(const Strings& paths, const Gpus& gpus, bool strict, const Progress& progress) {
+  Survey result{gpus, strict, {}, {}, {}};
+  Strings files;
+  Strings folders;
+  for (const std::string& path : paths) {
+    std::error_code ignored; // opening it will tell
+    (fs::is_directory(path, ignored) ? folders : files).push_back(path);
+  }
+
+  // What the user named comes first: a file is held to the strictest of its roles.
+  Plan plan(result);
+  for (const std::string& path : files)
+    plan.add_file(path);
+  for (const std::string& path : folders)
+    plan.add_folder(path);
+  if (!gpus.empty())
+    for (const std::string& path : files)
+      plan.add_libraries(path);
+  run_all(plan.jobs, gpus, progress);
+
+  for (const Job& job : plan.jobs) {
+    result.files.insert(result.files.end(), job.files.begin(), job.files.end());
+    result.errors.insert(result.errors.end(), job.errors.begin(), job.errors.end());
+  }
+  for (const std::string& folder : folders) {
+    const auto inside = [&](const File& file) {
+      return starts_with(file.path, (fs::path(folder) / "").native());
+    };
+    if (std::none_of(result.files.begin(), result.files.end(), inside))
+      result.files.push_back(without_code(folder, gpus));
+  }
+  return result;
+}
+
+} // namespace cuda_arch

@@ -1,0 +1,44 @@
+// Reading and judging everything that a command line names, in parallel.
+#pragma once
+
+#include <map>
+
+#include "binary/loader.hpp"
+#include "verdict/judge.hpp"
+
+namespace cuda_arch {
+
+struct File {
+  std::string path;
+  Format format = Format::container;
+  std::string needed_by; // empty unless it is only a library of another
+  size_t fatbins = 0;
+  std::map<Code, size_t> images;
+  std::vector<Judgement> judgements; // one for each GPU
+};
+
+struct Unreadable {
+  std::string path;
+  std::string cause;
+};
+
+struct Survey {
+  Gpus gpus;
+  bool strict = false;
+  std::vector<File> files;
+  std::vector<Unreadable> errors;
+  std::vector<Library> missing;
+
+  // Whether the verdict fails the check.
+  bool refuses(const File& file, const Judgement& judgement) const;
+  // 0: it loads. 1: it does not. 2: there is no telling.
+  int exit_code() const;
+};
+
+// Called a few times a second, on the caller's thread, while files remain.
+using Progress = std::function<void(size_t done, size_t total)>;
+
+// Without GPUs, it only counts images and follows no libraries.
+Survey survey(const Strings& paths, const Gpus& gpus, bool strict, const Progress& progress);
+
+} // namespace cuda_arch

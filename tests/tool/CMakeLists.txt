@@ -1,0 +1,14 @@
+# Unit tests and fuzz targets of the tool. Its end-to-end tests are ../test_tool*.py.
+
+option(CUDA_ARCH_FUZZ "Link the fuzz targets with libFuzzer, as scripts/fuzz does" OFF)
+
+foreach(name IN ITEMS binary loader machine)
+  if(CUDA_ARCH_FUZZ)
+    add_executable(fuzz_${name} fuzz_${name}.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    # Not built, but clang-tidy needs its compile command.
+    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL fuzz_${name}.cpp)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE cuda_arch_core)
+endforeach()

@@ -1,0 +1,13 @@
+// The readers of ELF, PE, fatbin, cubin, PTX and archives, as `check` drives them.
+#include "verdict/judge.hpp"
+
+using namespace cuda_arch;
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  static const Gpus gpus{make_gpu("", 90, Driver::parse("12.4")),
+                         make_gpu("", 87, Driver::parse("13.2")), make_gpu("", 61, {})};
+  const Visitor visitor{[](const Binary& binary) { judge(binary, gpus); },
+                        [](const std::string&, const std::string& cause) { printable(cause); }};
+  scan("file", Source({data, size}), true, visitor);
+  return 0;
+}

@@ -1,0 +1,16 @@
+// The readers of the dynamic section and of the loader's cache.
+#include "binary/loader.hpp"
+
+using namespace cuda_arch;
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  try {
+    if (starts_with({data, size}, "\177ELF"))
+      read_needs(Source({data, size}));
+    else
+      read_loader_cache({data, size});
+  } catch (const Error&) {
+    return 0; // a refusal is an answer
+  }
+  return 0;
+}
