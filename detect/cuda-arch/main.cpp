@@ -1,5 +1,6 @@
 // The command line of cuda-arch (docs/tool.md).
 #include <CLI/CLI.hpp>
+#include <clocale>
 
 #include "commands.hpp"
 #include "report/terminal.hpp"
@@ -72,6 +73,7 @@ int run(int argc, char** argv) {
 } // namespace
 
 int main(int argc, char** argv) {
+  std::setlocale(LC_CTYPE, "C.UTF-8"); // or libarchive drops the names that are not ASCII
   try {
     const int code = run(argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout))

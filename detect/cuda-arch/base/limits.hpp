@@ -14,6 +14,7 @@ constexpr uint64_t kUnpacked = 32 * kGiB;   // all members of one file, at any d
 constexpr uint64_t kImage = kGiB;           // one cubin or PTX text, decompressed
 constexpr uint64_t kMachineText = 4 * kMiB; // a machine file or pasted output
 constexpr uint64_t kGpus = 256;             // different GPUs in one of those
+constexpr uint64_t kSightings = 4096;       // mentions of GPUs in pasted output
 constexpr int kDriverSeconds = 20;          // for the driver to list its GPUs
 
 } // namespace cuda_arch::limit

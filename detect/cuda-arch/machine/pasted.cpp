@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "base/limits.hpp"
 #include "machine/describe.hpp"
@@ -25,14 +27,31 @@ Text value_of(Text line, Text label) {
   return {};
 }
 
-// Each name that follows "label 0: ", with the rest of the line.
-std::vector<Text> after_index(Text line, Text label) {
+// The 0 of "GPU 0: ", if the text starts so.
+std::optional<int> index_after(Text text, Text label) {
+  if (!starts_with(text, label))
+    return std::nullopt;
+  const Text rest = text.substr(label.size(), 6);
+  return contains(rest, ": ") ? to_number(before(rest, ": ")) : std::nullopt;
+}
+
+// Markdown joins lines that are not fenced, so a line is cut wherever a statement starts.
+std::vector<Text> statements(Text line) {
+  constexpr std::array<Text, 6> kStarts{
+      "NVIDIA-SMI ",     "CUDA Version :",      "Product Name :",
+      "Product Brand :", "CUDA Driver Version", "CUDA Capability Major"};
   std::vector<Text> found;
-  while (contains(line, label)) {
-    line = after(line, label);
-    if (contains(line.substr(0, 6), ": ") && to_number(before(line, ": ")))
-      found.push_back(after(line, ": ").substr(0, 256));
+  size_t start = 0;
+  for (size_t space = line.find(' '); space != Text::npos; space = line.find(' ', space + 1)) {
+    const Text rest = line.substr(space + 1);
+    if (index_after(rest, "GPU ") || index_after(rest, "Device ") ||
+        std::any_of(kStarts.begin(), kStarts.end(),
+                    [&](Text each) { return starts_with(rest, each); })) {
+      found.push_back(line.substr(start, space - start));
+      start = space + 1;
+    }
   }
+  found.push_back(line.substr(start));
   return found;
 }
 
@@ -48,18 +67,19 @@ int dotted_capability(Text text) {
 
 class Reader {
 public:
-  void read(const std::string& line) {
+  void read(Text line) {
     read_driver(line);
+    const size_t width = std::exchange(row_width, 0);
     if (!read_table(line) && !read_list(line) && !read_device_query(line))
-      read_csv(line);
+      read_csv(line, width);
   }
 
   Gpus finish(const Driver& fallback) const {
     Gpus gpus;
     for (const Machine& machine : machines) {
       const Driver& driver = machine.driver.given() ? machine.driver : fallback;
-      for (const Gpu& gpu : machine.seen) {
-        const auto better = [&](const Gpu& other) { return says_more(other, gpu); };
+      for (const Sighting& gpu : machine.seen) {
+        const auto better = [&](const Sighting& other) { return says_more(other, gpu); };
         if (std::none_of(machine.seen.begin(), machine.seen.end(), better))
           add_gpu(gpus, make_gpu(gpu.name, gpu.capability, driver));
       }
@@ -68,26 +88,36 @@ public:
   }
 
 private:
+  struct Sighting {
+    std::string name;
+    int capability;           // or 0
+    std::optional<int> index; // none in the forms that always list every GPU
+  };
   struct Machine {
     Driver driver;
-    Gpus seen; // as written: the capability may be 0
+    std::vector<Sighting> seen;
   };
   std::vector<Machine> machines{1};
+  size_t sightings = 0;
   bool after_driver_line = false;
-  Strings columns;    // of the CSV being read
-  std::string device; // the last that deviceQuery named
+  Sighting device{};    // the last that deviceQuery named
+  Strings columns;      // of the last CSV header
+  size_t row_width = 0; // the number of fields, if the last line was a CSV row
 
   // A report often shows one GPU twice: cut short in the table, say, and in full under -L.
-  static bool says_more(const Gpu& other, const Gpu& gpu) {
+  static bool says_more(const Sighting& other, const Sighting& gpu) {
     if (gpu.capability)
       return false;
-    if (ends_with(gpu.name, "..."))
-      return !ends_with(other.name, "...") && starts_with(other.name, before(gpu.name, "..."));
-    return other.name == gpu.name && other.capability;
+    if (!ends_with(gpu.name, "..."))
+      return other.name == gpu.name && other.capability;
+    return (!other.index || other.index == gpu.index) && !ends_with(other.name, "...") &&
+           starts_with(other.name, before(gpu.name, "..."));
   }
 
-  void see(Text name, int capability = 0) {
-    add_gpu(machines.back().seen, {std::string(trim(name)), capability, {}});
+  void see(Text name, int capability = 0, std::optional<int> index = {}) {
+    if (++sightings > limit::kSightings)
+      throw Error("it mentions more GPUs than the limit of " + std::to_string(limit::kSightings));
+    machines.back().seen.push_back({std::string(trim(name).substr(0, 256)), capability, index});
   }
 
   // Another driver means another machine.
@@ -96,8 +126,6 @@ private:
     const bool numbered = Driver::is_number(version);
     if ((numbered && !known.version.empty() && known.version != version) ||
         (cuda && known.cuda && known.cuda != cuda)) {
-      if (machines.size() == limit::kGpus)
-        throw Error("more drivers than the limit of " + std::to_string(limit::kGpus));
       machines.emplace_back();
     }
     if (numbered)
@@ -107,7 +135,7 @@ private:
   }
 
   // The number after "NVIDIA-SMI" is the tool's, which under WSL2 is not the driver's.
-  void read_driver(const std::string& line) {
+  void read_driver(Text line) {
     const std::string text = lower(line);
     Text version = value_of(text, "kmd version");
     if (version.empty())
@@ -115,7 +143,7 @@ private:
 
     Text cuda = value_of(text, "cuda umd version");
     // In prose, "CUDA Version: 11.8" is the writer's toolkit. -q has a space before the colon.
-    if (cuda.empty() && (contains(line, "NVIDIA-SMI") ||
+    if (cuda.empty() && (starts_with(line, "NVIDIA-SMI") ||
                          (after_driver_line && starts_with(line, "CUDA Version :"))))
       cuda = value_of(text, "cuda version");
     if (cuda.empty() && contains(text, "cuda driver version"))
@@ -127,19 +155,21 @@ private:
     after_driver_line = !version.empty();
   }
 
-  // | 0 Tesla T4 Off | 00000000:00:04.0 Off |. Markdown may have joined the rows into one line.
+  // | 0 Tesla T4 Off | 00000000:00:04.0 Off |.
   bool read_table(Text line) {
     const std::vector<Text> cells = split(line, '|');
     for (size_t i = 0; i + 1 < cells.size(); ++i) {
       std::vector<Text> cell = words(cells[i]);
-      if (cell.size() < 2 || !to_number(trim(cell.front(), ".")))
+      const std::optional<int> index =
+          cell.size() < 2 ? std::nullopt : to_number(trim(cell.front(), "."));
+      if (!index)
         continue;
       const Text mode = cell.back();
       const bool has_mode = mode == "On" || mode == "Off" || mode == "N/A" || mode == "TCC" ||
                             mode == "WDDM" || mode == "MCDM";
       const Text bus = first_word(cells[i + 1]);
       if (std::count(bus.begin(), bus.end(), ':') == 2 || (has_mode && bus == "N/A"))
-        see(join(Strings(cell.begin() + 1, cell.end() - (has_mode ? 1 : 0)), " "));
+        see(join(Strings(cell.begin() + 1, cell.end() - (has_mode ? 1 : 0)), " "), 0, index);
     }
     return cells.size() > 2;
   }
@@ -150,26 +180,27 @@ private:
       see(after(line, ":"));
       return true;
     }
-    const std::vector<Text> entries = after_index(line, "GPU ");
-    for (const Text entry : entries)
-      if (contains(entry, " (UUID") || has_brand(entry) || !look_up(entry).empty())
-        see(before(entry, " (UUID"));
-    return !entries.empty();
+    const std::optional<int> index = index_after(line, "GPU ");
+    const Text entry = after(line, ": ");
+    if (index && (contains(entry, " (UUID") || has_brand(entry) || !look_up(entry).empty()))
+      see(before(entry, " (UUID"), 0, index);
+    return index.has_value();
   }
 
   bool read_device_query(Text line) {
-    constexpr Text kCapability = "CUDA Capability Major/Minor version number";
-    const std::vector<Text> entries = after_index(line, "Device ");
-    for (const Text entry : entries)
-      if (starts_with(entry, "\""))
-        see(device = before(entry.substr(1), "\""));
-    for (; contains(line, kCapability); line = after(line, kCapability))
-      if (const int capability = dotted_capability(value_of(line, kCapability)))
-        see(entries.size() > 1 ? "" : device, capability);
-    return !entries.empty();
+    const std::optional<int> index = index_after(line, "Device ");
+    if (index && starts_with(after(line, ": "), "\""))
+      device = {std::string(before(after(line, "\""), "\"")), 0, index};
+    else if (const int capability =
+                 dotted_capability(value_of(line, "CUDA Capability Major/Minor version number")))
+      device.capability = capability;
+    else
+      return false;
+    see(device.name, device.capability, device.index);
+    return true;
   }
 
-  void read_csv(Text line) {
+  void read_csv(Text line, size_t last_width) {
     Strings fields;
     for (const Text each : split(line, ','))
       fields.emplace_back(trim(each, " \""));
@@ -178,15 +209,18 @@ private:
     };
     if (std::any_of(fields.begin(), fields.end(), is_column))
       columns = fields;
-    else if (fields.size() != columns.size() || !read_row(fields))
-      read_bare_row(fields);
+    else if ((fields.size() == columns.size() && read_row(fields)) ||
+             read_bare_row(fields, fields.size() == last_width))
+      row_width = fields.size();
   }
 
   bool read_row(const Strings& fields) {
     Text name;
     Text version;
     int capability = 0;
+    bool has_gap = false;
     for (size_t i = 0; i < fields.size(); ++i) {
+      has_gap = has_gap || fields[i] == "[N/A]";
       if (columns[i] == "name" || columns[i] == "gpu_name")
         name = fields[i];
       else if (columns[i] == "compute_cap")
@@ -194,7 +228,8 @@ private:
       else if (columns[i] == "driver_version")
         version = fields[i];
     }
-    if (!capability && !Driver::is_number(version) && !has_brand(name) && look_up(name).empty())
+    if (!capability && !has_gap && !Driver::is_number(version) && !has_brand(name) &&
+        look_up(name).empty())
       return false; // prose with as many commas
     see_driver(version, {});
     see(name, capability);
@@ -202,7 +237,7 @@ private:
   }
 
   // --format=csv,noheader: the name comes first or after the index, and the rest is told by shape.
-  void read_bare_row(const Strings& fields) {
+  bool read_bare_row(const Strings& fields, bool follows_a_row) {
     const std::string& name = fields[fields.size() > 1 && to_number(fields[0]) ? 1 : 0];
     const std::vector<int> known = look_up(name);
     Text version;
@@ -214,10 +249,13 @@ private:
       else if (contains(each, ".") && Driver::is_number(each) && version.empty())
         version = each;
     }
-    if (!known.empty() || (has_brand(name) && (capability || !version.empty()))) {
-      see_driver(version, {});
-      see(name, capability);
-    }
+    // Any two signs tell the row of an unknown GPU from prose.
+    const std::array signs{has_brand(name), capability != 0, !version.empty(), follows_a_row};
+    if (known.empty() && std::count(signs.begin(), signs.end(), true) < 2)
+      return false;
+    see_driver(version, {});
+    see(name, capability);
+    return true;
   }
 };
 
@@ -228,7 +266,8 @@ Gpus read_pasted(Text text, const Driver& fallback) {
   const std::string lines = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
   for (const Text line : split(lines, '\n'))
     if (const std::string tidied = tidy(line); !tidied.empty())
-      reader.read(tidied);
+      for (const Text statement : statements(tidied))
+        reader.read(statement);
   Gpus gpus = reader.finish(fallback);
   if (gpus.empty())
     throw Error("no GPU found in it. Give a machine file, or the output of nvidia-smi (the table, "

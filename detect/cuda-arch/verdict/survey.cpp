@@ -45,10 +45,11 @@ public:
       result.errors.push_back({folder, error.message()});
 
     // A file is shown under its own name rather than a link's.
-    std::sort(entries.begin(), entries.end());
-    std::stable_partition(entries.begin(), entries.end(), [&](const fs::directory_entry& entry) {
-      return !entry.is_symlink(error);
-    });
+    const auto order = [&](const fs::directory_entry& entry) {
+      return std::pair<bool, Text>(entry.is_symlink(error), entry.path().native());
+    };
+    std::sort(entries.begin(), entries.end(),
+              [&](const auto& a, const auto& b) { return order(a) < order(b); });
     for (const fs::directory_entry& entry : entries) {
       if (entry.is_directory(error))
         add_folder(entry.path());

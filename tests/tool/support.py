@@ -1,0 +1,83 @@
+"""Running cuda-arch, and making files for it to read."""
+
+import json
+import struct
+
+import pytest
+from harness import BUILD, nvcc, run, tool
+
+PROGRAM = BUILD / "detect" / "cuda-arch" / "cuda-arch"
+
+
+def program():
+    return PROGRAM if PROGRAM.exists() else pytest.skip("cuda-arch is not built")
+
+
+def cuda_arch(*arguments, env=None, cwd=None):
+    return run(program(), *arguments, env=env, cwd=cwd)
+
+
+def must(*command, cwd=None):
+    done = run(*command, cwd=cwd)
+    assert done.code == 0, str(done)
+    return done.out
+
+
+def files(*arguments, code=0, **where):
+    """The entries of a JSON report, by path."""
+    done = cuda_arch(*arguments, "--json", **where)
+    assert done.code == code, str(done)
+    return {file["path"]: file for file in json.loads(done.out)["files"]}
+
+
+def verdicts(*arguments, **more):
+    """The verdict on each file with device code, for an H100."""
+    found = files("check", "--gpu", "9.0", *arguments, **more)
+    return {path: f["verdicts"][0]["verdict"] for path, f in found.items() if f["fatbins"]}
+
+
+def refused(done, *texts):
+    assert done.code == 2, str(done)
+    for text in texts:
+        assert text in done.err, str(done)
+
+
+def gencode(entries):
+    """The nvcc flags for a CMake list."""
+    for entry in entries.split(";"):
+        target, _, kind = entry.partition("-")
+        for code in {"real": ["sm"], "virtual": ["compute"], "": ["sm", "compute"]}[kind]:
+            yield f"-gencode=arch=compute_{target},code={code}_{target}"
+
+
+def build(output, entries, *flags, compiler=None, main=False):
+    """Compiles a kernel named after the output, with the real nvcc."""
+    program()
+    name = output.name.split(".")[0]
+    source = output.with_name(f"{name}.cu")
+    launch = f"int main() {{ {name}_kernel<<<1, 1>>>(nullptr); }}\n" if main else ""
+    source.write_text(f"__global__ void {name}_kernel(int* p) {{ *p = 1; }}\n{launch}")
+    must(compiler or nvcc(), source, *gencode(entries), *flags, "-o", output)
+    return output
+
+
+def ptx(target, kernel="k"):
+    return f".version 8.0\n.target sm_{target}\n.entry {kernel}() {{ ret; }}\n".encode()
+
+
+def fatbin(target, kernel="k"):
+    """A fatbin of PTX, made at once, for tests that are about what surrounds it."""
+    text = ptx(target, kernel).ljust(128, b"\0")
+    image = struct.pack("<HHIQ8xHHI32x", 1, 0x101, 64, len(text), 0, 8, target) + text
+    return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(image)) + image
+
+
+def host(output, target, *flags, compiler="g++"):
+    """Builds a host file around such a fatbin."""
+    output.parent.mkdir(parents=True, exist_ok=True)
+    source = output.with_suffix(".s")
+    data = ",".join(map(str, fatbin(target)))
+    source.write_text(f'.section .nv_fatbin,"a"\n.byte {data}\n')
+    must(tool(compiler), "-nostdlib", source, "-o", output, *flags)
+    source.unlink()
+    return output

@@ -1,0 +1,144 @@
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "machine/table.hpp"
+#include "make.hpp"
+#include "verdict/judge.hpp"
+
+namespace cuda_arch {
+namespace {
+
+// What a toolkit builds from a CMake list, with LTO IR as "80-lto". No name means no kernel.
+Fatbin build(Text list, Role role = Role::whole, const std::string& kernel = "k",
+             Version toolkit = {12, 9}) {
+  Fatbin fatbin{{}, role, 0, {}};
+  for (const Text entry : list.empty() ? std::vector<Text>() : split(list, ';')) {
+    const auto add = [&](Kind kind, Version version, const std::string& payload) {
+      const Code code = Code::parse(kind, before(entry, "-")).value_or(Code());
+      fatbin.images.push_back({code, version, Compression::none, payload.size(), Source(payload)});
+    };
+    const Text kind = after(entry, "-");
+    if (kind.empty() || kind == "real")
+      add(Kind::sass, {}, make::cubin(kernel, toolkit));
+    if (kind.empty() || kind == "virtual")
+      add(Kind::ptx, toolkits().at(toolkit).ptx_isa, kernel.empty() ? "" : ".entry " + kernel);
+    if (kind == "lto")
+      add(Kind::lto, {}, "");
+  }
+  return fatbin;
+}
+
+Judgement on(Text gpu, Text driver, const Fatbins& fatbins) {
+  return judge({"", Format::fatbin, {}, fatbins}, {parse_gpu(gpu, Driver::parse(driver))}).at(0);
+}
+
+std::string h100(const Fatbins& fatbins, Text driver = "12.9") {
+  return name(on("9.0", driver, fatbins).verdict);
+}
+
+Fatbin piece(Text list) {
+  return build(list, Role::piece);
+}
+
+Fatbin linked(Text list) {
+  return build(list, Role::linked);
+}
+
+TEST(Rule, PassesTheCasesThatTheModulePasses) {
+  const std::map<Verdict, std::string> passing{
+      {Verdict::runs, "sass"}, {Verdict::jit, "ptx"}, {Verdict::unverified, "unverified"}};
+  std::ifstream file(CASES "/compatibility.jsonl");
+  ASSERT_NE(file.peek(), EOF);
+  for (std::string line; std::getline(file, line);) {
+    const nlohmann::json row = nlohmann::json::parse(line);
+    const auto text = [&](const char* key) { return row.at(key).get<std::string>(); };
+    const Fatbin fatbin = build(text("list"), Role::whole, "k", Version::parse(text("toolkit")));
+    const Judgement got = on(text("gpu"), text("driver"), {fatbin});
+    EXPECT_EQ(got.problems.empty() ? passing.at(got.verdict) : name(got.problems[0].reason),
+              text("verdict"))
+        << line;
+  }
+}
+
+TEST(Rule, BeforeCuda11TheMinorVersionCounts) {
+  const Fatbins program{build("70-real", Role::whole, "k", {10, 2})};
+  EXPECT_EQ(on("7.0", "10.1", program).verdict, Verdict::fails);
+  EXPECT_EQ(on("7.0", "10.2", program).verdict, Verdict::runs);
+}
+
+TEST(Rule, LaterCuda11NeedsALaterDriverOfBranch450) {
+  const Fatbins program{build("70-real", Role::whole, "k", {11, 8})};
+  EXPECT_EQ(on("7.0", "450.51.05", program).verdict, Verdict::fails);
+  EXPECT_EQ(on("7.0", "450.80.02", program).verdict, Verdict::runs);
+}
+
+TEST(Rule, PtxFromPastTheTableIsTooNewForEveryDriverInIt) {
+  const auto& [newest, toolkit] = *toolkits().rbegin();
+  Fatbin fatbin = build("80-virtual");
+  fatbin.images[0].version = {toolkit.ptx_isa.major, toolkit.ptx_isa.minor + 1};
+  EXPECT_EQ(on("9.0", newest.str(), {fatbin}).problems.at(0).reason, Outcome::ptx_too_new);
+}
+
+TEST(Judge, FatbinsWithoutKernelsNeitherFailNorRescue) {
+  EXPECT_EQ(h100({build("80-real", Role::whole, ""), build("80")}), "jit");
+  EXPECT_EQ(h100({build("90-real", Role::whole, ""), build("80-real")}), "fails");
+  EXPECT_EQ(h100({build("80-real", Role::whole, "")}), "none");
+}
+
+TEST(Judge, EachFatbinStandsAlone) {
+  EXPECT_EQ(h100({build("90-real"), build("80-real")}), "partial");
+  EXPECT_EQ(h100({build("90-real"), build("80")}), "jit");
+}
+
+TEST(Judge, AFailureIsFoundBehindManyEmptyFatbins) {
+  Fatbins fatbins(100, build("80-real", Role::whole, ""));
+  fatbins.push_back(build("80-real", Role::whole, "_Z4lastPi"));
+  const Problem problem = on("9.0", "12.9", fatbins).problems.at(0);
+  EXPECT_EQ(problem.fatbins, 1);
+  EXPECT_EQ(problem.kernels, Strings{"last(int*)"});
+}
+
+TEST(Judge, ADriverTooOldForSomeCodeFailsAll) {
+  EXPECT_EQ(h100({build("90a-real"), build("90-real", Role::whole, "k", {13, 0})}), "fails");
+}
+
+TEST(Separable, TheDriverLinksAgainOnlyIfEveryPieceLoads) {
+  EXPECT_EQ(h100({linked("80-real"), piece("80"), piece("80")}), "jit");
+  EXPECT_EQ(h100({linked("80-real"), piece("80"), piece("80-real")}), "fails");
+  EXPECT_EQ(h100({linked("80-real"), piece("80-lto")}), "fails");
+  EXPECT_EQ(h100({linked("80-real"), piece("80")}, "12.4"), "fails");
+}
+
+TEST(Separable, PiecesDoNotRescueCodeThatWasCompiledWhole) {
+  EXPECT_EQ(h100({linked("80-real"), piece("80"), build("80-real")}), "partial");
+}
+
+TEST(Separable, LinkedSassNeedsNoPieceToLoad) {
+  EXPECT_EQ(h100({linked("90-real"), piece("80-virtual"), piece("90-lto")}, "12.4"), "runs");
+}
+
+TEST(Separable, APieceThatTheLinkerLeftOutIsCaught) {
+  EXPECT_EQ(h100({linked("90-real"), piece("90"), piece("80-real")}), "partial");
+}
+
+TEST(Separable, SassThatWasNeverLinkedIsNoPass) {
+  EXPECT_EQ(h100({linked("80-real"), piece("80-real;90-real")}), "fails");
+  EXPECT_EQ(h100({linked(""), piece("90-real")}), "fails");
+}
+
+TEST(Separable, TheDeviceRuntimeSaysNothing) {
+  const Fatbin runtime =
+      build("75;90-real", Role::piece, "__nv_static_22_cuda_device_runtime_cu_k");
+  EXPECT_EQ(h100({linked(""), piece("100-virtual"), runtime}), "fails");
+  EXPECT_EQ(h100({runtime}), "none");
+}
+
+TEST(Separable, UnlinkedLtoCountsFromBelow) {
+  EXPECT_EQ(h100({piece("80-lto")}), "jit");
+  EXPECT_EQ(h100({piece("100-lto")}), "fails");
+}
+
+} // namespace
+} // namespace cuda_arch
