@@ -210,3 +210,16 @@ class Project:
 
 def example(name, folder):
     return Project(folder / name, ROOT / "examples" / name)
+
+
+def clang():
+    """Settings and environment for Clang with a toolkit that it supports."""
+    folder = Path(toolkit("12.4")).parent
+    if not any(folder.parent.rglob("curand_mtgp32_kernel.h")):
+        pytest.skip("Clang needs cuRAND's headers")
+    settings = {
+        "CMAKE_CUDA_COMPILER": tool("clang++-19"),
+        "CUDAToolkit_ROOT": folder.parent,
+        "CMAKE_CUDA_FLAGS": "-Wno-unknown-cuda-version",
+    }
+    return settings, driver(PATH=f"{folder}:{os.environ['PATH']}")

@@ -9,7 +9,7 @@ from harness import ROOT, driver, report, script
 def cases(name):
     lines = (ROOT / "tests" / "cases" / f"{name}.jsonl").read_text().splitlines()
     return pytest.mark.parametrize(
-        "case", map(json.loads, lines), ids=lambda case: case.get("name")
+        "case", [*map(json.loads, lines)], ids=lambda case: case.get("name")
     )
 
 
@@ -36,3 +36,17 @@ def test_compatibility(case):
     settings["GPUS"] = case["gpu"]
     assert report(CHECK="warn", **settings)["gpus"][0]["verdict"] == case["verdict"]
     assert (script(**settings).code == 0) == (case["verdict"] in ("sass", "ptx", "unverified"))
+
+
+@cases("lists")
+def test_lists(case):
+    replay(case)
+
+
+def test_a_list_past_the_limit():
+    script(TOOLKIT="12.8", LIST="86;" * 6000).refused("bad-input", "16384")
+
+
+@cases("names")
+def test_names(case):
+    replay(case)

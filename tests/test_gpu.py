@@ -32,6 +32,11 @@ def test_portable_runs_from_sass(tmp_path, capability):
     run(hello, env={"CUDA_DISABLE_PTX_JIT": "1"}).quiet().says(f"({capability}) ran code for")
 
 
+def test_the_kernel_library_takes_the_path_for_its_gpu(tmp_path, capability):
+    path = "90a" if capability == "9.0" else "generic"
+    run(built("kernel-library", tmp_path), env={}).quiet().says(f"the {path} kernel gave 42")
+
+
 def test_both_driver_interfaces_agree(capability):
     def machine(**env):
         return json.loads(run(BUILD / "tests" / "probe", env=env).out)

@@ -44,7 +44,6 @@ set_property(
       plan_unbuildable
       plan_below
       plan_findings
-      plan_notes
 )
 
 # Sets a decision's variables in the caller's scope.
@@ -82,14 +81,32 @@ function(_cuda_arch_decide out applied)
   endif()
 
   _cuda_arch_gather_machine()
-  _cuda_arch_choose()
-  _cuda_arch_judge(plan_findings)
-  _cuda_arch_report_findings()
-  _cuda_arch_notes(plan_notes)
-  _cuda_arch_report_status(${applied})
+
+  # The report and the memo are about the first decision of a configure.
+  set(key "")
+  set(status "")
   if(NOT earlier AND NOT CMAKE_SCRIPT_MODE_FILE)
-    _cuda_arch_json_report(report)
-    _cuda_arch_write("${CMAKE_BINARY_DIR}/CudaArchSelect.json" "${report}\n")
+    _cuda_arch_memo_key(key ${decision} ${applied})
+    _cuda_arch_recall(${key})
+  endif()
+  if(status STREQUAL "")
+    _cuda_arch_need_judging()
+    _cuda_arch_choose()
+    _cuda_arch_judge(plan_findings)
+    _cuda_arch_report_findings()
+    _cuda_arch_status_block(status ${applied})
+    if(NOT key STREQUAL "")
+      _cuda_arch_json_report(report)
+      _cuda_arch_write("${CMAKE_BINARY_DIR}/CudaArchSelect.json" "${report}\n")
+      _cuda_arch_remember(${key})
+    endif()
+  endif()
+  if(CMAKE_SCRIPT_MODE_FILE)
+    string(REPLACE "\n" "\n  " status "${status}")
+    message(NOTICE "${status}") # stdout is for the answer
+  else()
+    string(REPLACE "\n" "\n--   " status "${status}")
+    message(STATUS "${status}")
   endif()
 
   _cuda_arch_property(results GLOBAL PROPERTY _cuda_arch_results)
@@ -97,4 +114,13 @@ function(_cuda_arch_decide out applied)
     set_property(GLOBAL PROPERTY _cuda_arch_${decision}_${name} "${${name}}")
   endforeach()
   set_property(GLOBAL APPEND PROPERTY _cuda_arch_decisions ${decision})
+endfunction()
+
+# The decision in force here. Where CUDA is not enabled, one is made now.
+function(_cuda_arch_current out)
+  set(decision "${_cuda_arch_decision}")
+  if(decision STREQUAL "")
+    _cuda_arch_decide(decision TRUE)
+  endif()
+  set(${out} ${decision} PARENT_SCOPE)
 endfunction()

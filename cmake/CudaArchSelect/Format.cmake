@@ -15,7 +15,7 @@ function(_cuda_arch_format_torch out codes)
   set(${out} "${entries}" PARENT_SCOPE)
 endfunction()
 
-# Clang's flags. Its default for PTX changed between versions, so each target says what it wants.
+# Clang's flags. Each target says whether it wants PTX, so that Clang's default does not matter.
 function(_cuda_arch_format_clang out codes)
   set(toolkit_clang TRUE)
   _cuda_arch_suit_compiler(codes "${codes}")

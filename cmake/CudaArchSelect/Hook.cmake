@@ -4,6 +4,6 @@
 if(_cuda_arch_chained_hook)
   include("${_cuda_arch_chained_hook}")
 endif()
-if(COMMAND _cuda_arch_apply AND DEFINED _cuda_arch_owner)
+if(COMMAND _cuda_arch_apply AND DEFINED _cuda_arch_owner AND NOT _cuda_arch_in_try_compile)
   _cuda_arch_apply()
 endif()

@@ -129,6 +129,13 @@ function(_cuda_arch_severity out topic)
   endif()
 endfunction()
 
+# The distinct "<severity> <topic>" among findings.
+function(_cuda_arch_finding_kinds out findings)
+  list(TRANSFORM findings REPLACE "^([^ ]+ [^ ]+) .*$" "\\1")
+  list(REMOVE_DUPLICATES findings)
+  set(${out} "${findings}" PARENT_SCOPE)
+endfunction()
+
 # The GPUs of the findings that start with a pattern.
 function(_cuda_arch_finding_gpus out findings pattern)
   list(FILTER findings INCLUDE REGEX "^${pattern} .")

@@ -1,6 +1,7 @@
 # Gather: what was asked for, and by whom.
 #
-# request_policy, _gpus, _variant, _ptx, _check   the settings
+# request_policy, _variant, _ptx, _check   the settings
+# request_gpus                      the entries of CUDA_ARCH_GPUS; see Declared.cmake
 # request_cuda, request_version     CUDA_ARCH_DRIVER, as a CUDA version or as a driver's number
 # request_minimum                   the highest minimum, 0 for none; request_floor is the project's
 # request_codes                     the list that decides, if one does: codes or OFF
@@ -151,8 +152,12 @@ function(_cuda_arch_gather_request typed_list project_list)
   _cuda_arch_setting(CUDA_ARCH_EMBED_PTX on)
   _cuda_arch_keyword(ptx CUDA_ARCH_EMBED_PTX "${value}" "on;off;true;false;yes;no;y;n;1;0")
   _cuda_arch_setting(CUDA_ARCH_GPUS "")
-  set(gpus "${value}")
+  set(gpus "")
   set(gpus_asker "${asker}")
+  if(NOT value STREQUAL "")
+    _cuda_arch_need(Declared)
+    _cuda_arch_gpu_entries(gpus "${value}" "${asker}")
+  endif()
   _cuda_arch_setting(CUDA_ARCH_POLICY auto)
   _cuda_arch_keyword(policy CUDA_ARCH_POLICY "${value}" "auto;native;portable")
 
@@ -165,7 +170,10 @@ function(_cuda_arch_gather_request typed_list project_list)
     set(source command-line)
     _cuda_arch_parse(codes CMAKE_CUDA_ARCHITECTURES "${typed_list}")
   elseif(asker MATCHES "CUDA_ARCH" OR gpus_asker MATCHES "CUDA_ARCH")
-    # The user's policy or GPUs come before the lists that are left.
+    # The user's policy or GPUs come before the other lists, and before the project's policy.
+    if(asker STREQUAL "the project")
+      set(policy auto)
+    endif()
   elseif(NOT "$ENV{CUDAARCHS}" STREQUAL "")
     set(source environment)
     _cuda_arch_parse(codes CUDAARCHS "$ENV{CUDAARCHS}")

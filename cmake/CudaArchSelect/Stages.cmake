@@ -12,6 +12,19 @@ function(_cuda_arch_need)
   endforeach()
 endfunction()
 
+# Loads the stages that choose, judge and report, and any further files.
+function(_cuda_arch_need_judging)
+  _cuda_arch_need(
+    Choose
+    Judge
+    Describe
+    Notes
+    Report
+    JsonReport
+    ${ARGN}
+  )
+endfunction()
+
 _cuda_arch_need(
   Text
   Json
@@ -27,6 +40,11 @@ _cuda_arch_need(
   MachineFile
   Machine
 ) # gather
-_cuda_arch_need(Choose Judge)
-_cuda_arch_need(Describe Notes Format Report) # report
-_cuda_arch_need(Decide Apply) # ways in
+_cuda_arch_need(
+  Memo
+  Format
+  Decide
+  Watch
+  Apply
+  Commands
+) # apply

@@ -91,11 +91,7 @@ inline int query_nvml(NvmlAnswer& answer) {
       get_cuda(&answer.cuda) != kNvmlOk)
     answer.cuda = 0;
 
-  const int status = list_nvml_gpus(answer);
-  int (*shut_down)() = NULL;
-  if (bind(&shut_down, answer.library, "nvmlShutdown"))
-    shut_down();
-  return status;
+  return list_nvml_gpus(answer); // nvmlShutdown would only take time: the process ends next
 }
 
 } // namespace probe

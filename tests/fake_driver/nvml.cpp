@@ -16,10 +16,6 @@ int nvmlInit_v2() {
   return fake::start("nvmlInit", "FAKE_NVML_STATUS");
 }
 
-int nvmlShutdown() {
-  return 0;
-}
-
 int nvmlSystemGetDriverVersion(char* version, unsigned size) {
   return fake::copy(fake::text("FAKE_VERSION"), version, size);
 }

@@ -1,13 +1,13 @@
 // What the fake driver is told to be, through the environment. See `driver` in harness.py.
 #pragma once
 
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <sstream>
 #include <string>
-#include <thread>
 #include <vector>
+
+#include <unistd.h>
 
 namespace fake {
 
@@ -51,7 +51,7 @@ inline int start(const char* function, const char* status_variable) {
   if (fault == "crash")
     std::abort();
   if (fault == "hang")
-    std::this_thread::sleep_for(std::chrono::minutes(5));
+    sleep(300);
   if (fault == "exit")
     std::_Exit(0);
   if (fault == "noise")

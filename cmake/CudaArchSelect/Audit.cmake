@@ -1,0 +1,252 @@
+# The audit: at the end of configuration, what is each target really compiled for?
+#
+# It never changes a target, as projects derive definitions from their lists. Targets with the same
+# recipe form a *group*, which is judged once; those that just follow the plan form none.
+
+# The enlisted directories and all under them, escaped.
+function(_cuda_arch_audited_directories out)
+  _cuda_arch_property(wave GLOBAL PROPERTY _cuda_arch_roots)
+  set(all "")
+  while(NOT wave STREQUAL "")
+    set(directories "${wave}")
+    set(wave "")
+    foreach(directory IN LISTS directories)
+      _cuda_arch_unescape(directory "${directory}")
+      get_directory_property(binary DIRECTORY "${directory}" BINARY_DIR)
+      if(NOT DEFINED _cuda_arch_seen_${binary})
+        set(_cuda_arch_seen_${binary} TRUE)
+        get_directory_property(children DIRECTORY "${directory}" SUBDIRECTORIES)
+        _cuda_arch_escape(binary "${binary}")
+        _cuda_arch_escape(children "${children}")
+        string(REPLACE "%3B" ";" children "${children}")
+        list(APPEND all "${binary}")
+        list(APPEND wave ${children})
+      endif()
+    endforeach()
+  endwhile()
+  set(${out} "${all}" PARENT_SCOPE)
+endfunction()
+
+# The decision for the targets of `directory`. FindCUDA never fires the hook, and the hook can be
+# lost, so there may be none yet.
+function(_cuda_arch_directory_decision out legacy)
+  get_directory_property(decision DIRECTORY "${directory}" DEFINITION _cuda_arch_decision)
+  if(decision AND legacy)
+    _cuda_arch_property(compiler GLOBAL PROPERTY _cuda_arch_${decision}_toolkit_compiler)
+    if(NOT compiler STREQUAL CUDA_NVCC_EXECUTABLE)
+      set(decision "")
+    endif()
+  endif()
+  if(NOT decision)
+    foreach(
+      name
+      IN
+      ITEMS
+        _cuda_arch_owner
+        CMAKE_CUDA_COMPILER
+        CMAKE_CUDA_COMPILER_ID
+        CMAKE_CUDA_COMPILER_TOOLKIT_ROOT
+    )
+      get_directory_property(${name} DIRECTORY "${directory}" DEFINITION ${name})
+    endforeach()
+    if(legacy)
+      set(CMAKE_CUDA_COMPILER_ID "")
+    endif()
+    _cuda_arch_decide(decision FALSE)
+    if(NOT legacy)
+      set_property(GLOBAL APPEND PROPERTY _cuda_arch_unapplied "${directory}")
+    endif()
+  endif()
+  set(${out} ${decision} PARENT_SCOPE)
+endfunction()
+
+# Adds a target to a group. `kind` is language, legacy or link; `linked` are the recipes of the
+# separable code that a link step takes in.
+function(
+  _cuda_arch_enter
+  target
+  decision
+  kind
+  recipe
+  linked
+)
+  _cuda_arch_property(excused TARGET ${target} PROPERTY _cuda_arch_excused)
+  string(MD5 group "${decision} ${kind} ${recipe} ${linked} ${excused}")
+  get_property(known GLOBAL PROPERTY _cuda_arch_${group}_targets SET)
+  if(NOT known)
+    set_property(GLOBAL APPEND PROPERTY _cuda_arch_groups ${group})
+    foreach(
+      name
+      IN
+      ITEMS decision kind recipe linked excused
+    )
+      set_property(GLOBAL PROPERTY _cuda_arch_${group}_${name} "${${name}}")
+    endforeach()
+  endif()
+  set_property(GLOBAL APPEND PROPERTY _cuda_arch_${group}_targets ${target})
+endfunction()
+
+# Groups the targets of `directory` by how they are compiled. Appends to `separable` those whose
+# device code is linked later, each with its recipes in the global _cuda_arch_separable_<target>.
+function(_cuda_arch_audit_compiles)
+  get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+  get_directory_property(
+    cuda_enabled
+    DIRECTORY "${directory}"
+    DEFINITION CMAKE_CUDA_COMPILER_LOADED
+  )
+  get_directory_property(planned DIRECTORY "${directory}" DEFINITION _cuda_arch_assigned)
+  _cuda_arch_escape(planned "${planned}")
+  _cuda_arch_directory_flags(directory_flags)
+  foreach(target IN LISTS targets)
+    set(inherited "${_cuda_arch_inherited_${target}}")
+    _cuda_arch_recipes(recipes ${target})
+    foreach(recipe IN LISTS recipes)
+      set(kind language)
+      if(legacy)
+        set(kind legacy)
+      elseif(recipe STREQUAL "${planned}|" AND planned MATCHES "^[0-9]")
+        continue()
+      endif()
+      if(NOT DEFINED _cuda_arch_decision_${kind})
+        _cuda_arch_directory_decision(_cuda_arch_decision_${kind} ${legacy})
+      endif()
+      _cuda_arch_enter(${target} ${_cuda_arch_decision_${kind}} ${kind} "${recipe}" "")
+    endforeach()
+    get_target_property(is_separable ${target} CUDA_SEPARABLE_COMPILATION)
+    if(is_separable AND recipes AND NOT legacy)
+      list(APPEND separable ${target})
+      string(REPLACE " " "%20" recipes "${recipes}")
+      list(JOIN recipes " " recipes)
+      set_property(GLOBAL PROPERTY _cuda_arch_separable_${target} "${recipes}")
+    endif()
+  endforeach()
+  set(separable "${separable}" PARENT_SCOPE)
+endfunction()
+
+# Groups the targets of `directory` that link separable device code.
+function(_cuda_arch_audit_links)
+  get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+  get_directory_property(planned DIRECTORY "${directory}" DEFINITION _cuda_arch_assigned)
+  _cuda_arch_escape(planned "${planned}")
+  _cuda_arch_directory_flags(directory_flags)
+  foreach(target IN LISTS targets)
+    _cuda_arch_property(own GLOBAL PROPERTY _cuda_arch_separable_${target})
+    string(REGEX MATCHALL "[^ ]*[|][^ ]*" linked "${own} ${_cuda_arch_received_${target}}")
+    if(linked)
+      _cuda_arch_link_recipe(recipe ${target})
+      list(REMOVE_DUPLICATES linked)
+      string(REPLACE "%20" " " linked "${linked}")
+      if(recipe AND NOT (recipe STREQUAL linked AND (own OR recipe STREQUAL "${planned}|")))
+        _cuda_arch_directory_decision(decision FALSE)
+        _cuda_arch_enter(${target} ${decision} link "${recipe}" "${linked}")
+      endif()
+    endif()
+  endforeach()
+endfunction()
+
+# Groups the targets as they are built in `config`.
+function(_cuda_arch_audit_configuration directories targets)
+  _cuda_arch_link_closure(closure "${targets}")
+  set(senders "")
+  foreach(target IN LISTS closure)
+    get_target_property(options ${target} INTERFACE_COMPILE_OPTIONS)
+    get_target_property(sources ${target} INTERFACE_SOURCES)
+    if(options OR sources)
+      _cuda_arch_relevant(parcel "${options}")
+      if(sources MATCHES "\\.cu($|[;>])")
+        string(APPEND parcel " @sources@")
+      endif()
+      if(parcel)
+        set(_cuda_arch_parcel_${target} "${parcel}")
+        list(APPEND senders ${target})
+      endif()
+    endif()
+  endforeach()
+  if(senders)
+    set(linking FALSE)
+    _cuda_arch_deliver(_cuda_arch_inherited_ "${closure}" "${senders}")
+  endif()
+
+  set(separable "")
+  foreach(directory IN LISTS directories)
+    _cuda_arch_unescape(directory "${directory}")
+    _cuda_arch_audit_compiles()
+  endforeach()
+  if(NOT separable)
+    return()
+  endif()
+
+  set(senders "")
+  foreach(target IN LISTS separable)
+    get_target_property(type ${target} TYPE)
+    get_target_property(resolves ${target} CUDA_RESOLVE_DEVICE_SYMBOLS)
+    if(type STREQUAL "OBJECT_LIBRARY" OR (type STREQUAL "STATIC_LIBRARY" AND NOT resolves))
+      _cuda_arch_property(
+        _cuda_arch_parcel_${target}
+        GLOBAL
+        PROPERTY
+        _cuda_arch_separable_${target}
+      )
+      list(APPEND senders ${target})
+    endif()
+  endforeach()
+  set(linking TRUE)
+  _cuda_arch_deliver(_cuda_arch_received_ "${closure}" "${senders}")
+  foreach(directory IN LISTS directories)
+    _cuda_arch_unescape(directory "${directory}")
+    _cuda_arch_audit_links()
+  endforeach()
+endfunction()
+
+# Warns if `directory` takes its CUDA libraries from another toolkit than its compiler's.
+function(_cuda_arch_audit_toolkits)
+  get_directory_property(decision DIRECTORY "${directory}" DEFINITION _cuda_arch_decision)
+  get_directory_property(found DIRECTORY "${directory}" DEFINITION CUDAToolkit_VERSION)
+  _cuda_arch_property(version GLOBAL PROPERTY _cuda_arch_${decision}_toolkit_version)
+  string(REGEX MATCH "^[0-9]+\\.[0-9]+" found "${found}")
+  get_property(told GLOBAL PROPERTY _cuda_arch_told_${version}_${found} SET)
+  if(version AND found AND NOT found STREQUAL version AND NOT told)
+    set_property(GLOBAL PROPERTY _cuda_arch_told_${version}_${found} TRUE)
+    _cuda_arch_need_judging(AuditReport)
+    _cuda_arch_load(${decision})
+    _cuda_arch_report_two_toolkits(${found})
+  endif()
+endfunction()
+
+# Runs the audit.
+function(_cuda_arch_audit)
+  _cuda_arch_audited_directories(directories)
+  set(targets "")
+  foreach(directory IN LISTS directories)
+    _cuda_arch_unescape(directory "${directory}")
+    get_directory_property(own DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+    list(APPEND targets ${own})
+    _cuda_arch_audit_toolkits()
+  endforeach()
+
+  get_property(several GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  set(configs "${CMAKE_BUILD_TYPE}")
+  if(several)
+    set(configs "${CMAKE_CONFIGURATION_TYPES}")
+  endif()
+  if(configs STREQUAL "")
+    set(configs None)
+  endif()
+  foreach(config IN LISTS configs)
+    _cuda_arch_audit_configuration("${directories}" "${targets}")
+  endforeach()
+
+  _cuda_arch_property(groups GLOBAL PROPERTY _cuda_arch_groups)
+  _cuda_arch_property(out_of_sight GLOBAL PROPERTY _cuda_arch_out_of_sight)
+  _cuda_arch_property(decisions GLOBAL PROPERTY _cuda_arch_decisions)
+  if(out_of_sight AND decisions)
+    list(REMOVE_DUPLICATES out_of_sight)
+    _cuda_arch_prose(names "${out_of_sight}")
+    message(STATUS "CudaArchSelect: unknown options, imported in a subdirectory: ${names}")
+  endif()
+  if(groups)
+    _cuda_arch_need_judging(Parse Recipe AuditReport)
+    _cuda_arch_report_audit("${groups}")
+  endif()
+endfunction()

@@ -1,0 +1,78 @@
+# The public commands. Their work is in files that are loaded on first use.
+
+#[=======================================================================[.rst:
+.. command:: cuda_arch_target
+
+  .. code-block:: cmake
+
+    cuda_arch_target(<target> [MINIMUM <cc>] [SUPPORTS <arch>...]
+                     [VARIANT <variant>] [RESULT <var>])
+
+  Narrows a target's ``CUDA_ARCHITECTURES`` to what its code can use. The GPUs
+  that this leaves out are not held against the target.
+
+  ``MINIMUM``
+    Leave out lower capabilities.
+  ``SUPPORTS``
+    For each capability that the build serves, take the best of these that
+    loads on it.
+  ``VARIANT``
+    ``plain``, ``family`` or ``specific``, for this target alone.
+  ``RESULT``
+    Gets the target's list. If nothing is left it is empty and the target is
+    not changed; without ``RESULT`` that is an error.
+#]=======================================================================]
+function(cuda_arch_target target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "MINIMUM;VARIANT;RESULT" "SUPPORTS")
+  _cuda_arch_need_judging(Parse Narrow Arguments Target)
+  _cuda_arch_check_arguments(
+    cuda_arch_target
+    "<target> [MINIMUM <cc>] [SUPPORTS <arch>...] [VARIANT <variant>] [RESULT <var>]"
+  )
+  _cuda_arch_check_target(target cuda_arch_target "${target}")
+  _cuda_arch_current(decision)
+  _cuda_arch_load(${decision})
+  _cuda_arch_narrow_target(entries ${target})
+  if(DEFINED arg_RESULT)
+    set(${arg_RESULT} "${entries}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+#[=======================================================================[.rst:
+.. command:: cuda_arch_format
+
+  .. code-block:: cmake
+
+    cuda_arch_format(<var> <format> [<arch>...])
+
+  Sets ``<var>`` to the build's architectures, or to the given ones, as a list
+  in one of the formats ``cmake``, ``plain``, ``nvcc``, ``clang``, ``torch``,
+  ``msbuild`` or ``json``. It also works where the CUDA language is not
+  enabled, as in ``FindCUDA`` projects.
+#]=======================================================================]
+function(cuda_arch_format variable format)
+  _cuda_arch_need_judging(Parse Arguments)
+  _cuda_arch_keyword(
+    format
+    "The format in cuda_arch_format"
+    "${format}"
+    "cmake;plain;nvcc;clang;torch;msbuild;json"
+  )
+  # Only `native`, the report and the words for groups of GPUs depend on the toolkit or the machine.
+  string(TOLOWER "${ARGN}" words)
+  string(REGEX REPLACE "gencode|generate|compute|code|arch|real|virtual|ptx" "" words "${words}")
+  set(toolkit_targets "")
+  if(
+    ARGC EQUAL 2
+    OR format STREQUAL "json"
+    OR words MATCHES "[a-z][a-z][a-z]|(^|[^0-9.])1[0-3]($|[^0-9.])"
+  )
+    _cuda_arch_current(decision)
+    _cuda_arch_load(${decision})
+  endif()
+  if(ARGC GREATER 2)
+    _cuda_arch_plan_for_list("${ARGN}")
+  endif()
+  _cuda_arch_answer(answer ${format})
+  set(${variable} "${answer}" PARENT_SCOPE)
+endfunction()

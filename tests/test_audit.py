@@ -1,0 +1,199 @@
+"""The audit at the end of configuration."""
+
+import re
+
+import pytest
+from harness import (
+    APP,
+    INCLUDE,
+    MODULE,
+    PROJECT,
+    driver,
+    images,
+    toolkit,
+    toolkit_version,
+)
+
+H100 = driver("9.0 H100")
+OFF = "set_property(TARGET app PROPERTY CUDA_ARCHITECTURES OFF)"
+OLD = "-gencode=arch=compute_80,code=sm_80"
+NEW = "-gencode=arch=compute_90,code=sm_90"
+LEGACY = ["project(app CXX)", "find_package(CUDA REQUIRED)"]
+
+
+def audit(project, *lines, env=H100, **settings):
+    """Tests call this several times: a re-configure is much the cheaper."""
+    return project.write(INCLUDE, PROJECT, *lines).configure(env=env, **settings)
+
+
+def listed(target, entries):
+    return f'set_property(TARGET {target} PROPERTY CUDA_ARCHITECTURES "{entries}")'
+
+
+def test_an_override_is_traced_to_its_file_and_equal_findings_share_a_message(project):
+    culprit = project.file("cmake/Modules/gpu.cmake", "set(CMAKE_CUDA_ARCHITECTURES 80-real)")
+    lines = ["include(cmake/Modules/gpu.cmake)", APP, "add_library(lib kernel.cu)"]
+    done = audit(project, *lines).refused(
+        "not-covered", "app and lib", str(culprit), "H100", '"90"'
+    )
+    assert done.reasons == ["not-covered"]
+    audit(project, *lines, CHECK="warn").warned("not-covered")
+
+
+def test_a_targets_own_list(project):
+    audit(project, APP, listed("app", "80")).quiet()
+    audit(project, APP, listed("app", "all-major")).quiet()
+    audit(project, APP, listed("app", "80-real")).refused("not-covered", "CMakeLists.txt")
+    audit(project, APP, listed("app", "35;90")).refused("unsupported-arch", "35", "app")
+    audit(project, APP, listed("app", "9.0")).refused("bad-input", "9.0")
+    older = driver("9.0", cuda=toolkit_version().split(".")[0] + ".0")
+    if not toolkit_version().endswith(".0"):
+        audit(project, APP, listed("app", "80"), env=older).refused("ptx-too-new")
+    project.file("plain.cpp", "")
+    audit(project, "enable_language(CXX)", "add_library(x plain.cpp)", listed("x", "35")).quiet()
+
+
+def test_a_list_without_quotes(project):
+    line = "set_target_properties(app PROPERTIES CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES})"
+    audit(project, APP, line, GPUS="7.5;8.6;9.0").refused("not-covered", "without quotes")
+    settings = {"GPUS": "", "LIST": "75-real;86-real;90"}
+    audit(project, APP, line, env=driver(), **settings).warned("not-covered", "86 and 90")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ['string(APPEND CMAKE_CUDA_FLAGS " @")'],
+        ["set(CMAKE_BUILD_TYPE Release)", "set(CMAKE_CUDA_FLAGS_RELEASE @)"],
+        ["target_compile_options(app PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-O2;@>)"],
+        ["set_source_files_properties(main.cu PROPERTIES COMPILE_OPTIONS @)"],
+        ["set(ENV{NVCC_APPEND_FLAGS} @)"],
+        [
+            "add_library(far INTERFACE IMPORTED)",
+            "set_property(TARGET far PROPERTY INTERFACE_COMPILE_OPTIONS @)",
+            "add_library(near INTERFACE)",
+            "add_library(my::near ALIAS near)",
+            "target_link_libraries(near INTERFACE $<BUILD_INTERFACE:far> near2)",
+            "add_library(near2 INTERFACE)",
+            "target_link_libraries(near2 INTERFACE near)",
+            "target_link_libraries(app PRIVATE my::near)",
+        ],
+    ],
+    ids=["flags", "config", "options", "source", "environment", "inherited"],
+)
+def test_flags_count_wherever_they_come_from(project, lines):
+    def using(flag):
+        filled = [line.replace("@", flag) for line in lines]
+        return audit(project, APP, OFF, *filled, CMAKE_CONFIGURATION_TYPES="Release")
+
+    assert using(OLD).refused("not-covered", "SASS for 80, no PTX", NEW)
+    assert using(NEW).code == 0
+
+
+def test_flags_that_do_not_apply_do_not_count(project):
+    only_80 = [APP, listed("app", "80-real")]
+    for options in (f"$<$<COMPILE_LANGUAGE:CXX>:{NEW}>", f"$<$<CONFIG:Never>:{NEW}>", "-DA=sm_90"):
+        audit(project, *only_80, f"target_compile_options(app PRIVATE {options})").refused(
+            "not-covered"
+        )
+    audit(
+        project,
+        *only_80,
+        "add_library(flags INTERFACE)",
+        f"target_compile_options(flags INTERFACE {NEW})",
+        "add_library(lib STATIC kernel.cu)",
+        "target_link_libraries(lib PRIVATE flags)",
+        "target_link_libraries(app PRIVATE lib)",
+    ).refused("not-covered", "Target app Code")
+
+
+def test_one_source_is_enough_to_fail(project):
+    lines = ["add_executable(app main.cu kernel.cu)", listed("app", "80-real")]
+    mend = f"set_source_files_properties(main.cu PROPERTIES COMPILE_FLAGS {NEW})"
+    audit(project, *lines, mend).refused("not-covered")
+
+
+def test_what_cannot_be_seen_is_unknown(project):
+    options = f"target_compile_options(app PRIVATE $<$<BOOL:$<TARGET_PROPERTY:FAST>>:{NEW}>)"
+    audit(project, APP, listed("app", "80-real"), options).quiet().says("unknown", "checked: app")
+
+
+def test_it_runs_after_the_projects_deferred_calls(project):
+    late = "set_property TARGET app PROPERTY CUDA_ARCHITECTURES 80-real"
+    audit(project, APP, f"cmake_language(DEFER CALL {late})").refused("not-covered")
+
+
+def test_off_is_only_audited(project):
+    project.write(INCLUDE, PROJECT, APP)
+    project.configure(LIST="OFF", GPUS="9.0", CMAKE_CUDA_FLAGS=OLD).refused("not-covered", NEW)
+    project.configure(CMAKE_CUDA_FLAGS=NEW).quiet()
+    project.build()
+    assert images(project.output("app")) == {"90-real"}
+
+
+def test_an_include_that_had_no_effect(project):
+    project.write("function(f)", INCLUDE, "endfunction()", "f()", PROJECT, APP)
+    project.configure(env=H100).warned("not-covered", "was not applied")
+
+
+def test_a_toolchain_file_that_takes_the_hook(project):
+    rules = project.file("rules.cmake", "")
+    toolchain = project.file("t.cmake", f'set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "{rules}")')
+    audit(project, APP, CMAKE_TOOLCHAIN_FILE=toolchain).warned("not-covered", "was not applied")
+
+
+def test_findcuda_without_any_edit(project):
+    def legacy(*lines, env=H100):
+        return project.write(*LEGACY, *lines).configure(
+            "-Wno-dev", env=env, CMAKE_PROJECT_INCLUDE_BEFORE=MODULE
+        )
+
+    flags = "-arch=compute_75 -code=sm_75"
+    legacy(f"set(CUDA_NVCC_FLAGS {flags})", "cuda_add_executable(app main.cu)").refused(
+        "not-covered", "CUDA_NVCC_FLAGS in", NEW
+    )
+    assert legacy("cuda_add_executable(app main.cu OPTIONS -arch=sm_80)").reasons == []
+    with_options = f"cuda_add_executable(app main.cu OPTIONS {flags})"
+    done = legacy(with_options, listed("app", "90")).refused("not-covered", "app", NEW)
+
+    env = H100 | {"NVCC_APPEND_FLAGS": re.search('NVCC_APPEND_FLAGS="(.*)"', done.err)[1]}
+    assert legacy(with_options, env=env).code == 0
+    project.build(env=env)
+    assert images(project.output("app")) == {"75-real", "90-real", "90-virtual"}
+
+
+def test_two_toolkits(project):
+    other, compiler = toolkit("12.4"), toolkit("13.")
+    project.write(INCLUDE, "project(app CXX)", "find_package(CUDAToolkit)", "enable_language(CUDA)")
+    root = other.removesuffix("/bin/nvcc")
+    done = project.configure(env=H100, CUDAToolkit_ROOT=root, CMAKE_CUDA_COMPILER=compiler)
+    done.warned("two-toolkits", "12.4", compiler, "-DCUDAToolkit_ROOT=")
+
+
+def test_compression_needs_driver_550(project):
+    lines = [APP, "target_compile_options(app PRIVATE --compress-mode=size)"]
+    settings = {"GPUS": "9.0", "CMAKE_CUDA_COMPILER": toolkit("12.9")}
+    audit(project, *lines, DRIVER="535.54", **settings).refused("driver-too-old", "550", "app")
+    audit(project, *lines, DRIVER="550.54").quiet()
+
+
+def test_a_device_link_at_off(project):
+    lines = ["set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)", APP]
+    audit(project, *lines).quiet()
+    own = [*lines, OFF, f"target_compile_options(app PRIVATE {NEW})"]
+    audit(project, *own).refused("not-covered", "device link", '"90-real"')
+    audit(project, *own, f"target_link_options(app PRIVATE $<DEVICE_LINK:{NEW}>)").quiet()
+
+
+def test_a_device_link_that_would_lose_90a(project):
+    lines = [
+        "set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)",
+        "add_library(hopper OBJECT kernel.cu)",
+        "cuda_arch_target(hopper SUPPORTS 90a)",
+        "add_library(lib STATIC $<TARGET_OBJECTS:hopper>)",
+        APP,
+        "target_link_libraries(app PRIVATE lib)",
+    ]
+    done = audit(project, *lines).refused("not-covered", "device link", "Target app")
+    audit(project, *lines, re.search(r"set_property\(.*", done.err)[0]).quiet()
+    audit(project, *lines[1:]).quiet()
