@@ -60,9 +60,33 @@ need_conda() {
   echo "$*" >"$prefix/installed"
 }
 
-# need_conda_cuda VERSION: its nvcc is $cache/cuda-VERSION/bin/nvcc.
+# need_conda_cuda VERSION [PACKAGE...]: its nvcc is $cache/cuda-VERSION/bin/nvcc.
 need_conda_cuda() {
-  need_conda "cuda-$1" cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static "cuda-version=$1"
+  need_conda "cuda-$1" cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static "cuda-version=$1" "${@:2}"
+}
+
+# need_wheels NAME PIP-ARGUMENT...: unpacked into $cache/NAME.
+need_wheels() {
+  local prefix=$cache/$1
+  shift
+  [[ $(cat "$prefix/installed" 2>/dev/null) != "$*" ]] || return 0
+  need_python
+  say "Installing with pip into $prefix: $*"
+  rm -rf "$prefix"
+  pip install -q --no-deps --only-binary :all: --target "$prefix" "$@"
+  echo "$*" >"$prefix/installed"
+}
+
+# need_wheel_cuda VERSION [NAME]: from NVIDIA's wheels; its nvcc is $cache/NAME/nvidia/cu13/bin/nvcc.
+need_wheel_cuda() {
+  need_wheels "${2:-cuda-$1}" nvidia-{cuda-nvcc,cuda-runtime,cuda-crt,nvvm}"==$1.*"
+}
+
+# A toolkit for AArch64 in $cache/cuda-cross/nvidia/cu13: this machine's nvcc with the Arm runtime.
+need_cross_cuda() {
+  need_wheel_cuda 13.2 cuda-cross
+  need_wheels cuda-arm --platform manylinux2014_aarch64 'nvidia-cuda-runtime==13.2.*'
+  cp "$cache"/cuda-arm/nvidia/cu13/lib/* "$cache/cuda-cross/nvidia/cu13/lib"
 }
 
 # CMake, a C++ compiler, make, and an nvcc on PATH or in CUDACXX.
