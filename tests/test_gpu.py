@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from harness import BUILD, example, run
+from harness import BUILD, INCLUDE, example, run, toolkit_version, toolkits
 
 
 @pytest.fixture(name="capability")
@@ -44,3 +44,48 @@ def test_both_driver_interfaces_agree(capability):
     assert machine(CUDA_VISIBLE_DEVICES="0")["gpus"][0] in machine()["gpus"]
     hidden = machine(CUDA_VISIBLE_DEVICES="")
     assert (hidden["status"], hidden["hidden"][0]["capability"]) == ("hidden", capability)
+
+
+def guarded(project, *lines):
+    project.write(
+        INCLUDE,
+        "project(app CXX CUDA)",
+        *lines,
+        "add_executable(app app.cpp)",
+        "cuda_arch_guard(app)",
+    )
+    project.file(
+        "app.cpp", "#include <cuda_arch/guard.hpp>", "int main() { cuda_arch::require(); }"
+    )
+
+    def launch(**settings):
+        assert project.configure(env={}, **settings).code == 0
+        project.build(env={})
+        return run(project.output("app"), env={})
+
+    return launch
+
+
+@pytest.mark.parametrize("separable", ["OFF", "ON"])
+def test_the_guard_explains_209_and_is_silent_on_a_good_build(project, capability, separable):
+    launch = guarded(project, f"set(CMAKE_CUDA_SEPARABLE_COMPILATION {separable})")
+    assert launch().quiet().out == ""
+    other = "90" if capability.startswith("8.") else "80"
+    done = launch(LIST=f"{other}-real")
+    assert (done.code, done.reasons) == (1, ["not-covered"])
+    done.says("Error 209", f"SASS for {other}, no PTX", f"-DCUDA_ARCH_GPUS={capability}")
+
+
+@pytest.mark.usefixtures("capability")
+def test_the_guard_explains_222(project):
+    level = json.loads(run(BUILD / "tests" / "probe", env={}).out)["driver"]["cuda"]
+    newer = [
+        path
+        for name, path in toolkits().items()
+        if int(float(level)) + 1 > float(name) > float(level)
+    ]
+    if not newer:
+        pytest.skip("needs a toolkit newer than the driver, of the same major version")
+    done = guarded(project)(LIST="80-virtual", CMAKE_CUDA_COMPILER=newer[0])
+    assert (done.code, done.reasons) == (1, ["ptx-too-new"])
+    done.says("Error 222", f"with CUDA {toolkit_version(newer[0])}", f"for CUDA {level}")

@@ -76,3 +76,41 @@ function(cuda_arch_format variable format)
   _cuda_arch_answer(answer ${format})
   set(${variable} "${answer}" PARENT_SCOPE)
 endfunction()
+
+#[=======================================================================[.rst:
+.. command:: cuda_arch_verify
+
+  .. code-block:: cmake
+
+    cuda_arch_verify(<target>)
+
+  After each link, fails the build if the binary or a library that it loads
+  holds code that the build's GPUs cannot load. Needs the ``cuda-arch`` tool:
+  the installed one, one on ``PATH``, or else it is built.
+#]=======================================================================]
+function(cuda_arch_verify target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "")
+  _cuda_arch_need_judging(Arguments Verify)
+  _cuda_arch_check_arguments(cuda_arch_verify <target>)
+  _cuda_arch_check_target(target cuda_arch_verify "${target}")
+  _cuda_arch_add_verify(${target})
+endfunction()
+
+#[=======================================================================[.rst:
+.. command:: cuda_arch_guard
+
+  .. code-block:: cmake
+
+    cuda_arch_guard(<target>)
+
+  Lets the target's sources include ``<cuda_arch/guard.hpp>`` and call
+  ``cuda_arch::diagnose()`` or ``cuda_arch::require()``, which ask the driver
+  whether the GPU loads the target's code and say what to do if it does not.
+#]=======================================================================]
+function(cuda_arch_guard target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "")
+  _cuda_arch_need_judging(Arguments Guard)
+  _cuda_arch_check_arguments(cuda_arch_guard <target>)
+  _cuda_arch_check_target(target cuda_arch_guard "${target}")
+  _cuda_arch_add_guard(${target})
+endfunction()

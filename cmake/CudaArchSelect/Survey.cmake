@@ -95,10 +95,9 @@ function(_cuda_arch_source_flags out target sources)
   set(${out} "${all}" PARENT_SCOPE)
 endfunction()
 
-# A target's recipes, one for each kind of source. Sets `legacy` if they are FindCUDA's. The caller
+# The distinct recipes of a target's sources. Sets `legacy` if they are FindCUDA's. The caller
 # sets `directory_flags`, and `inherited` to what the target's libraries hand on.
-function(_cuda_arch_recipes out target)
-  _cuda_arch_property(sources TARGET ${target} PROPERTY SOURCES)
+function(_cuda_arch_recipes out target sources)
   set(objects "${sources}")
   list(FILTER objects INCLUDE REGEX "_generated_[^/]*\\.(o|obj|ptx|cubin|fatbin)$")
   set(legacy FALSE PARENT_SCOPE)

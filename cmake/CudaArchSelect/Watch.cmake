@@ -1,4 +1,5 @@
-# Preparing the audit: where to look, when to run, and which file set which architectures.
+# Preparing the end of configuration: where the audit looks, when it runs, and who
+# set which architectures.
 
 # A fingerprint of the architectures in a variable's value, whatever else it holds.
 function(_cuda_arch_blame_key out name value)
@@ -46,6 +47,19 @@ function(_cuda_arch_audit_last round)
     _cuda_arch_need(Survey Links Audit)
     _cuda_arch_audit()
   endif()
+
+  _cuda_arch_property(jobs GLOBAL PROPERTY _cuda_arch_unfinished)
+  while(NOT jobs STREQUAL "")
+    list(POP_FRONT jobs command target decision)
+    _cuda_arch_load(${decision})
+    cmake_language(CALL ${command} ${target})
+  endwhile()
+endfunction()
+
+# Has a function called on a target after the audit, under the decision now in force.
+function(_cuda_arch_finish_later command target)
+  _cuda_arch_current(decision)
+  set_property(GLOBAL APPEND PROPERTY _cuda_arch_unfinished ${command} ${target} ${decision})
 endfunction()
 
 # Has the current directory, and those under it, audited at the end of configuration.

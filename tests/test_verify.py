@@ -1,0 +1,64 @@
+"""cuda_arch_verify on real binaries."""
+
+import pytest
+from harness import BUILD, CMAKE, INCLUDE, PROJECT, driver, nvcc, run
+
+TOOL = BUILD / "detect" / "cuda-arch" / "cuda-arch"
+EXTRA = "static __global__ void extra(int* p) { *p = 2; }\nvoid go() { extra<<<1, 1>>>(0); }"
+CALLER = "__global__ void own() {}\nvoid go();\nint main() { own<<<1, 1>>>(); go(); }"
+APP = "add_executable(app app.cu)"
+VERIFY = "cuda_arch_verify(app)"
+
+
+@pytest.fixture(name="verified")
+def verified_project(project):
+    if not TOOL.exists():
+        pytest.skip("cuda-arch is not built")
+    project.file("extra.cu", EXTRA)
+    project.file("app.cu", CALLER)
+    return project
+
+
+def prebuild(project, arch, output, *flags):
+    code = f"-gencode=arch=compute_{arch},code=sm_{arch}"
+    run(nvcc(), code, *flags, "extra.cu", "-o", output, cwd=project.source).quiet()
+
+
+def build(project):
+    return run(CMAKE, "--build", project.binary)
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"), [("stale.o", ["-c"]), ("libold.so", ["-shared", "-Xcompiler=-fPIC"])]
+)
+def test_stale_code_fails_the_build_until_it_is_mended(verified, name, flags):
+    prebuild(verified, 80, name, *flags)
+    link = f'target_link_libraries(app "${{CMAKE_SOURCE_DIR}}/{name}")'
+    verified.write(INCLUDE, PROJECT, APP, VERIFY, link)
+    verified.configure(env=driver("9.0"), CUDA_ARCH_TOOL=TOOL).quiet()
+    for _ in range(2):
+        done = build(verified).says("[not-covered]", "extra(int*)", "sm_80")
+        assert done.code != 0
+    prebuild(verified, 90, name, *flags)
+    assert build(verified).code == 0
+
+
+@pytest.mark.parametrize("kind", ["OBJECT", "SHARED"])
+def test_a_narrowed_library_is_excused_but_nothing_else(verified, kind):
+    narrowed = [f"add_library(hopper {kind} extra.cu)", "cuda_arch_target(hopper SUPPORTS 90a)"]
+    lines = [INCLUDE, PROJECT, APP, VERIFY, *narrowed, "target_link_libraries(app hopper)"]
+    verified.write(*lines).configure(GPUS="8.6;9.0", CUDA_ARCH_TOOL=TOOL).quiet()
+    assert build(verified).reasons == []
+
+    # The audit cannot see through this expression.
+    hidden = "$<$<BOOL:$<TARGET_PROPERTY:NAME>>:-gencode=arch=compute_90,code=sm_90>"
+    off = "set_property(TARGET app PROPERTY CUDA_ARCHITECTURES OFF)"
+    verified.write(*lines, off, f"target_compile_options(app PRIVATE {hidden})").configure().quiet()
+    assert build(verified).says("[not-covered]", "8.6").code != 0
+
+
+def test_without_the_tool_or_its_libraries_it_says_how_to_get_it(verified):
+    hide = verified.file("hide.cmake", "set(CMAKE_DISABLE_FIND_PACKAGE_CLI11 ON)")
+    env = driver(CMAKE_TOOLCHAIN_FILE=hide)
+    done = verified.write(INCLUDE, PROJECT, APP, VERIFY).configure(env=env, GPUS="9.0")
+    done.refused("no-toolkit", "CLI11", "apt install", "-DCUDA_ARCH_TOOL=")
