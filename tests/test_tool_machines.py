@@ -76,6 +76,10 @@ def test_a_cut_name_is_reported_unless_the_report_has_it_in_full(check):
     refused(check(text=full + table.replace("|   0", "|   1")), "cut short")
 
 
+def test_csv_without_a_header_in_any_order(check):
+    assert gpus(check(text="535.54.03, 15360 MiB, Tesla T4")) == [("7.5", "12.2", "535.54.03")]
+
+
 def test_each_machine_keeps_its_driver(check):
     names = ["table-550-wsl.txt", "table-610-mig.txt"]
     assert gpus(check(text="".join(map(sample, names)))) == EXPECTED[names[0]] + EXPECTED[names[1]]

@@ -236,9 +236,13 @@ private:
     return true;
   }
 
-  // --format=csv,noheader: the name comes first or after the index, and the rest is told by shape.
+  // --format=csv,noheader: the fields are told by shape. A name without a brand must come first or
+  // after the index.
   bool read_bare_row(const Strings& fields, bool follows_a_row) {
-    const std::string& name = fields[fields.size() > 1 && to_number(fields[0]) ? 1 : 0];
+    const auto branded = std::find_if(fields.begin(), fields.end(), has_brand);
+    const std::string& name = branded != fields.end()
+                                  ? *branded
+                                  : fields[fields.size() > 1 && to_number(fields[0]) ? 1 : 0];
     const std::vector<int> known = look_up(name);
     Text version;
     int capability = 0;

@@ -62,7 +62,7 @@ std::string toolkit_range(const Gpu& gpu) {
   const std::vector<Version> suitable = suitable_toolkits(gpu);
   if (suitable.empty())
     return "CUDA " + capability.first.str() + " or later, which needs a newer driver";
-  std::string first = "CUDA " + suitable.front().str();
+  const std::string first = "CUDA " + suitable.front().str();
   if (!capability.last && (!gpu.driver.cuda || gpu.driver.at_least))
     return first + " or later";
   return suitable.size() == 1 ? first : first + " to " + suitable.back().str();

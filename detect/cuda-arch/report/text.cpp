@@ -146,6 +146,7 @@ void print_images(const Survey& survey) {
     print_line(file.path + ": " +
                (file.fatbins ? counted(file.fatbins, "fatbin") : "no device code found"));
     std::vector<Row> rows;
+    rows.reserve(file.images.size());
     for (const auto& [code, count] : file.images)
       rows.push_back(
           {{std::string("  ") + name(code.kind)}, {code.target()}, {counted(count, "image")}});

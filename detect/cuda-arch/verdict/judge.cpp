@@ -18,12 +18,12 @@ constexpr size_t kExplained = 8;
 std::string demangle(const std::string& symbol) {
   // Under separable compilation a static kernel's name gets a prefix.
   const size_t start = starts_with(symbol, "__nv_static_") ? symbol.find("__Z", 12) + 1 : 0;
-  const std::string mangled = symbol.substr(start);
+  std::string mangled = symbol.substr(start);
   if (!starts_with(mangled, "_Z")) // or a kernel named "f" would become "float"
     return mangled;
   const std::unique_ptr<char, void (*)(void*)> plain(
       abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
-  return plain ? plain.get() : mangled;
+  return plain ? std::string(plain.get()) : std::move(mangled);
 }
 
 struct Case {

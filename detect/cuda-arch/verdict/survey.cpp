@@ -17,8 +17,8 @@ struct Job {
   std::string path;
   bool in_folder = false;
   std::string needed_by;
-  std::vector<File> files{};
-  std::vector<Unreadable> errors{};
+  std::vector<File> files;
+  std::vector<Unreadable> errors;
 };
 
 // Lists each file once, however many links lead to it. That also ends loops of links.
@@ -30,7 +30,7 @@ public:
 
   void add_file(const std::string& path) {
     if (is_new(path))
-      jobs.push_back({path, false, ""});
+      jobs.push_back({path, false, "", {}, {}});
   }
 
   void add_folder(const fs::path& folder) {
@@ -54,7 +54,7 @@ public:
       if (entry.is_directory(error))
         add_folder(entry.path());
       else if (entry.is_regular_file(error) && is_new(entry.path()))
-        jobs.push_back({entry.path(), true, ""});
+        jobs.push_back({entry.path(), true, "", {}, {}});
     }
   }
 
@@ -63,7 +63,7 @@ public:
       if (library.path.empty() && missing.insert(library.name).second)
         result.missing.push_back(library);
       else if (!library.path.empty() && is_new(library.path))
-        jobs.push_back({library.path, false, library.needed_by});
+        jobs.push_back({library.path, false, library.needed_by, {}, {}});
     }
   }
 
