@@ -125,10 +125,13 @@ def test_separable_code_in_an_archive_with_its_device_link(tmp_path):
 
 def test_separable_code_for_arm(tmp_path):
     """With pointers left for the loader to fill in, as lld leaves them too."""
-    cross = ["-ccbin", tool("aarch64-linux-gnu-g++"), "-cudart=none", "-cudadevrt=none"]
+    compiler = tool("aarch64-linux-gnu-g++")
+    cross = ["-ccbin", compiler, "-Xcompiler=-fPIC", "-cudadevrt=none"]
     cross += [f"-I{path}" for path in installed("include", "targets/*/include")]
-    link = ["-shared", "-Xcompiler=-fPIC", "-Xlinker=--no-apply-dynamic-relocs"]
-    library = build(tmp_path / "libarm.so", "80", "-rdc=true", *cross, *link)
+    piece = build(tmp_path / "piece.o", "80", "-dc", *cross)
+    link, library = tmp_path / "link.o", tmp_path / "libarm.so"
+    must(nvcc(), "-dlink", "-arch=sm_80", *cross, piece, "-o", link)
+    must(compiler, "-shared", "-Wl,--no-apply-dynamic-relocs", piece, link, "-o", library)
     assert verdicts(library, "--strict") == {str(library): "jit"}
 
 
