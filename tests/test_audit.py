@@ -18,6 +18,7 @@ H100 = driver("9.0 H100")
 OFF = "set_property(TARGET app PROPERTY CUDA_ARCHITECTURES OFF)"
 OLD = "-gencode=arch=compute_80,code=sm_80"
 NEW = "-gencode=arch=compute_90,code=sm_90"
+SEPARABLE = "set_property(TARGET {} PROPERTY CUDA_SEPARABLE_COMPILATION ON)"
 LEGACY = ["project(app CXX)", "find_package(CUDA REQUIRED)"]
 
 
@@ -37,6 +38,8 @@ def test_an_override_is_traced_to_its_file_and_equal_findings_share_a_message(pr
         "not-covered", "app and lib", str(culprit), "H100", '"90"'
     )
     assert done.reasons == ["not-covered"]
+    assert "cuda_arch_target" not in done.said  # it would leave nothing
+    audit(project, *lines, LIST="90").refused("not-covered")
     audit(project, *lines, CHECK="warn").warned("not-covered")
 
 
@@ -45,6 +48,8 @@ def test_a_targets_own_list(project):
     audit(project, APP, listed("app", "all-major")).quiet()
     audit(project, APP, listed("app", "80-real")).refused("not-covered", "CMakeLists.txt")
     audit(project, APP, listed("app", "35;90")).refused("unsupported-arch", "35", "app")
+    stage = "target_compile_options(app PRIVATE -gencode=arch=compute_35,code=sm_90)"
+    audit(project, APP, stage).refused("unsupported-arch", "35")
     audit(project, APP, listed("app", "9.0")).refused("bad-input", "9.0")
     older = driver("9.0", cuda=toolkit_version().split(".")[0] + ".0")
     if not toolkit_version().endswith(".0"):
@@ -111,11 +116,18 @@ def test_one_source_is_enough_to_fail(project):
     lines = ["add_executable(app main.cu kernel.cu)", listed("app", "80-real")]
     mend = f"set_source_files_properties(main.cu PROPERTIES COMPILE_FLAGS {NEW})"
     audit(project, *lines, mend).refused("not-covered")
+    generated = [
+        "add_custom_command(OUTPUT made.cpp COMMAND true)",
+        "set_source_files_properties(made.cpp PROPERTIES LANGUAGE CUDA)",
+        "add_library(app made.cpp)",
+    ]
+    audit(project, *generated, listed("app", "80-real")).refused("not-covered")
 
 
 def test_what_cannot_be_seen_is_unknown(project):
     options = f"target_compile_options(app PRIVATE $<$<BOOL:$<TARGET_PROPERTY:FAST>>:{NEW}>)"
     audit(project, APP, listed("app", "80-real"), options).quiet().says("unknown", "checked: app")
+    audit(project, APP, "target_compile_options(app PRIVATE -optf=f)").says("checked: app")
 
 
 def test_it_runs_after_the_projects_deferred_calls(project):
@@ -145,7 +157,7 @@ def test_a_toolchain_file_that_takes_the_hook(project):
 def test_findcuda_without_any_edit(project):
     def legacy(*lines, env=H100):
         return project.write(*LEGACY, *lines).configure(
-            "-Wno-dev", env=env, CMAKE_PROJECT_INCLUDE_BEFORE=MODULE
+            "-GUnix Makefiles", env=env, CMAKE_PROJECT_INCLUDE_BEFORE=MODULE
         )
 
     flags = "-arch=compute_75 -code=sm_75"
@@ -153,6 +165,8 @@ def test_findcuda_without_any_edit(project):
         "not-covered", "CUDA_NVCC_FLAGS in", NEW
     )
     assert legacy("cuda_add_executable(app main.cu OPTIONS -arch=sm_80)").reasons == []
+    narrowed = ["cuda_add_executable(app main.cu)", "cuda_arch_target(app SUPPORTS 90a)"]
+    legacy(*narrowed).refused("bad-input", "cuda_arch_format")
     with_options = f"cuda_add_executable(app main.cu OPTIONS {flags})"
     done = legacy(with_options, listed("app", "90")).refused("not-covered", "app", NEW)
 
@@ -164,9 +178,9 @@ def test_findcuda_without_any_edit(project):
 
 def test_two_toolkits(project):
     other, compiler = toolkit("12.4"), toolkit("13.")
-    project.write(INCLUDE, "project(app CXX)", "find_package(CUDAToolkit)", "enable_language(CUDA)")
-    root = other.removesuffix("/bin/nvcc")
-    done = project.configure(env=H100, CUDAToolkit_ROOT=root, CMAKE_CUDA_COMPILER=compiler)
+    later = [f'set(CMAKE_CUDA_COMPILER "{compiler}")', "enable_language(CUDA)"]
+    project.write(INCLUDE, "project(app CXX)", "find_package(CUDAToolkit)", *later)
+    done = project.configure(env=H100 | {"CUDACXX": ""}, CUDAToolkit_ROOT=other.removesuffix("/bin/nvcc"))
     done.warned("two-toolkits", "12.4", compiler, "-DCUDAToolkit_ROOT=")
 
 
@@ -183,6 +197,8 @@ def test_a_device_link_at_off(project):
     own = [*lines, OFF, f"target_compile_options(app PRIVATE {NEW})"]
     audit(project, *own).refused("not-covered", "device link", '"90-real"')
     audit(project, *own, f"target_link_options(app PRIVATE $<DEVICE_LINK:{NEW}>)").quiet()
+    flags = ["add_library(f INTERFACE)", f"target_link_options(f INTERFACE $<DEVICE_LINK:{NEW}>)"]
+    audit(project, *own, *flags, "target_link_libraries(app f)").quiet()
 
 
 def test_a_device_link_that_would_lose_90a(project):
@@ -197,3 +213,21 @@ def test_a_device_link_that_would_lose_90a(project):
     done = audit(project, *lines).refused("not-covered", "device link", "Target app")
     audit(project, *lines, re.search(r"set_property\(.*", done.err)[0]).quiet()
     audit(project, *lines[1:]).quiet()
+
+
+def test_a_device_link_that_would_lose_a_librarys_kernels(project):
+    library = [
+        "add_library(lib STATIC kernel.cu)",
+        SEPARABLE.format("lib"),
+        listed("lib", "86-real"),
+    ]
+    lines = [*library, APP, "target_link_libraries(app lib)"]
+    audit(project, *lines, GPUS="8.6").quiet()
+    audit(project, *lines, listed("app", "80-real")).refused("not-covered", "device link")
+
+
+def test_a_device_link_in_a_parent_without_the_module(project):
+    library = ["add_library(lib STATIC ../kernel.cu)", SEPARABLE.format("lib")]
+    project.file("sub/CMakeLists.txt", INCLUDE, *library)
+    project.write(PROJECT, "add_subdirectory(sub)", APP, "target_link_libraries(app lib)")
+    project.configure(GPUS="9.0").refused("not-covered", "device link", "Target app")

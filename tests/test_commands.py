@@ -114,7 +114,7 @@ def test_the_kernel_library_example(tmp_path, gpus, expected):
 
 def test_the_findcuda_example(tmp_path):
     legacy = example("findcuda", tmp_path)
-    assert legacy.configure(env=driver("8.6")).out.count("CudaArchSelect:") == 1
+    assert legacy.configure("-GUnix Makefiles", env=driver("8.6")).out.count("CudaArchSelect:") == 1
     legacy.build()
     assert images(legacy.output("findcuda")) == {"86-real", "86-virtual"}
 

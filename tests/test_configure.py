@@ -67,10 +67,10 @@ def test_a_reconfigure_follows_changes_and_rebuilds_nothing_otherwise(project, t
     assert [path.stat().st_mtime_ns for path in watched] == stamps
     assert log.read_text().split() == ["nvmlInit"]
 
-    assert project.configure(env=driver("9.0")).list == "90"
+    assert project.configure(env=driver("8.9")).list == "89"
     project.build()
-    assert images(project.output("app")) == {"90-real", "90-virtual"}
-    assert project.configure(env=driver()).quiet().says("last seen").list == "90"
+    assert images(project.output("app")) == {"89-real", "89-virtual"}
+    assert project.configure(env=driver()).quiet().says("last seen").list == "89"
     assert "80-real" in project.configure(env=driver("9.0"), POLICY="portable").list
 
 
@@ -111,8 +111,10 @@ def test_the_report_is_the_json_format_and_does_not_outlive_a_refusal(project):
     assert project.report == report(env=env, CMAKE_CUDA_COMPILER=nvcc())
     assert project.report["architectures"] == ["86"]
     assert project.report["gpus"][0]["verdict"] == "sass"
-    project.configure(GPUS="3.0").refused("gpu-too-old")
-    assert not (project.binary / "CudaArchSelect.json").exists()
+    for gpus, reason in (("3.0", "gpu-too-old"), ("Voodoo", "unknown-gpu")):
+        project.configure(GPUS="8.6").quiet()
+        project.configure(GPUS=gpus).refused(reason)
+        assert not (project.binary / "CudaArchSelect.json").exists()
 
 
 def test_nothing_leaks_and_the_projects_names_do_no_harm(project):

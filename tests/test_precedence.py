@@ -125,3 +125,22 @@ def test_a_parent_without_the_module_keeps_cmakes_default(project):
     project.write("project(top CXX)", "add_subdirectory(sub)", "enable_language(CUDA)", SHOW, APP)
     for _ in range(2):
         assert project.configure(GPUS="8.6").quiet().list in ("52", "75")
+
+
+@pytest.mark.parametrize("minimum", ["3.18", "3.22"])
+def test_a_forced_cache_entry_does_not_erase_the_users_list(project, minimum):
+    force = 'set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "" FORCE)'
+    guarded = ["if(NOT CMAKE_CUDA_ARCHITECTURES)", force, "endif()"]
+    project.write(INCLUDE, *guarded, PROJECT, SHOW, force, minimum=minimum)
+    assert project.configure("-DCMAKE_CUDA_ARCHITECTURES:STRING=90a", GPUS="9.0").list == "90a"
+    assert project.configure().says("from -DCMAKE_CUDA_ARCHITECTURES").list == "90a"
+
+
+def test_a_setting_that_the_project_caches_is_the_projects(project):
+    project.write('set(CUDA_ARCH_GPUS 8.6 CACHE STRING "GPUs")', INCLUDE, PROJECT, SHOW)
+    assert project.configure(env=driver(CUDAARCHS="80")).quiet().list == "80"
+    assert project.configure().quiet().list == "86"
+    typed = "-DCUDA_ARCH_GPUS:STRING=9.0"
+    assert project.configure(typed, env=driver(CUDAARCHS="80")).quiet().list == "90"
+    project.write(INCLUDE, PROJECT, "set(CUDA_ARCH_MINIMUM 8.0)")
+    project.configure().warned("bad-input", "CUDA_ARCH_MINIMUM had no effect")

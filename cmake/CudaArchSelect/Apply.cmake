@@ -7,6 +7,7 @@
 # _cuda_arch_project_list   the project's own list, from before we replaced it
 # _cuda_arch_assigned       what we last put in CMAKE_CUDA_ARCHITECTURES
 # _cuda_arch_decision       the decision in force
+# _cuda_arch_settings       the project's settings when it was made
 # _cuda_arch_chained_hook   the file that Hook.cmake displaced
 
 # Sets the variables above, and CMAKE_CUDA_ARCHITECTURES, in the caller's scope.
@@ -20,6 +21,9 @@ function(_cuda_arch_apply)
     _cuda_arch_toolkit_default(default)
     _cuda_arch_disown_cache(${default})
   endif()
+  _cuda_arch_keep_cache()
+  _cuda_arch_project_settings(settings "${_cuda_arch_owner}")
+  set(_cuda_arch_settings "${settings}" PARENT_SCOPE)
   set(_cuda_arch_project_list "${project_list}" PARENT_SCOPE)
   set(_cuda_arch_assigned "${answer}" PARENT_SCOPE)
   set(_cuda_arch_decision ${decision} PARENT_SCOPE)
@@ -48,8 +52,15 @@ function(_cuda_arch_postpone)
 
   # CMake checks the list before the hook runs: its spelling, and before 3.24 that it builds. A list
   # that is sure to pass stays in view for the project; otherwise a placeholder stands in.
+  set(suffix "")
+  if(CMAKE_VERSION VERSION_GREATER_EQUAL 4.0.2)
+    set(suffix "[af]?")
+  elseif(CMAKE_VERSION VERSION_GREATER_EQUAL 3.25)
+    set(suffix "a?")
+  endif()
   set(entries "${CMAKE_CUDA_ARCHITECTURES}")
-  list(TRANSFORM entries REPLACE "^[1-9][0-9]+(-real|-virtual)?$" "fine")
+  string(REGEX REPLACE "^(all|all-major|native)$" "fine" entries "${entries}")
+  list(TRANSFORM entries REPLACE "^[1-9][0-9]+${suffix}(-real|-virtual)?$" "fine")
   list(REMOVE_DUPLICATES entries)
   if(NOT entries STREQUAL "fine" OR CMAKE_VERSION VERSION_LESS 3.24)
     _cuda_arch_project_variable(project_list)

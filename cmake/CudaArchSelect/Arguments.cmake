@@ -19,12 +19,20 @@ function(_cuda_arch_check_target out command target)
     get_target_property(real "${target}" ALIASED_TARGET)
     get_target_property(imported "${target}" IMPORTED)
     get_target_property(type "${target}" TYPE)
+    get_target_property(sources "${target}" SOURCES)
   endif()
   if(type MATCHES "^$|INTERFACE|UTILITY" OR imported)
     _cuda_arch_bad_value(
       "The target of ${command}"
       "${target}"
       "an executable or a library that this project compiles"
+    )
+  elseif(CUDA_NVCC_EXECUTABLE AND sources MATCHES "_generated_" AND NOT command MATCHES "verify")
+    _cuda_arch_refuse(
+      bad-input
+      "${command} cannot change a FindCUDA target."
+      "Target   ${target}"
+      "To fix: get flags from cuda_arch_format(flags nvcc), and pass them as its OPTIONS."
     )
   elseif(real)
     set(target "${real}")

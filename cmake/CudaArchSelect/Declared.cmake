@@ -126,7 +126,7 @@ function(_cuda_arch_declared_text out text)
     foreach(word IN LISTS words)
       _cuda_arch_unescape(word "${word}")
       _cuda_arch_declared_gpu(gpu "${word}")
-      if(gpu STREQUAL "")
+      if(gpu STREQUAL "" OR (word MATCHES "^[0-9]+$" AND text MATCHES "[A-Za-z][0-9]")) # A100 40
         _cuda_arch_refuse_entry("${text}" "")
       endif()
       list(APPEND gpus "${gpu}")

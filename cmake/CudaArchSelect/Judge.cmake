@@ -42,7 +42,9 @@ function(_cuda_arch_driver_verdict out)
 
   # A driver that reports a GPU supports it. Its number counts, as cuda-compat raises its version.
   _cuda_arch_capability(last "${gpu_cc}" last_driver cuda)
-  if(last AND NOT tegra AND NOT gpu_origin STREQUAL "detected")
+  if(last AND tegra AND NOT level AND last VERSION_LESS needed)
+    set(${out} driver-too-old:unverified PARENT_SCOPE) # it may have a cuda-compat package
+  elseif(last AND NOT tegra AND NOT gpu_origin STREQUAL "detected")
     set(level "${gpu_cuda}")
     if(gpu_version)
       _cuda_arch_driver_level(level "${gpu_version}")

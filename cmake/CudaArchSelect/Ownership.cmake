@@ -18,12 +18,39 @@ function(_cuda_arch_disown_cache value)
   set_property(CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING "${help}")
 endfunction()
 
+# Notes the cache entry, the first time. A project's set(CACHE FORCE) is undone from this, or it
+# would erase the user's list, and make the next configure differ from this one.
+function(_cuda_arch_keep_cache)
+  get_property(kept GLOBAL PROPERTY _cuda_arch_kept_value SET)
+  if(NOT kept AND DEFINED CACHE{CMAKE_CUDA_ARCHITECTURES})
+    _cuda_arch_property(help CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)
+    set_property(GLOBAL PROPERTY _cuda_arch_kept_help "${help}")
+    set_property(GLOBAL PROPERTY _cuda_arch_kept_value "$CACHE{CMAKE_CUDA_ARCHITECTURES}")
+  endif()
+endfunction()
+
+# Puts back the cache entry that was kept.
+function(_cuda_arch_restore_cache)
+  get_property(kept GLOBAL PROPERTY _cuda_arch_kept_value SET)
+  if(kept AND DEFINED CACHE{CMAKE_CUDA_ARCHITECTURES})
+    _cuda_arch_property(value GLOBAL PROPERTY _cuda_arch_kept_value)
+    _cuda_arch_property(help GLOBAL PROPERTY _cuda_arch_kept_help)
+    set_property(CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY VALUE "${value}")
+    set_property(CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING "${help}")
+  endif()
+endfunction()
+
 # Keeps the cache telling the truth while the project and CMake go on to set it.
 function(_cuda_arch_secure_cache)
   _cuda_arch_is_typed(typed CMAKE_CUDA_ARCHITECTURES)
   if(typed)
     # Without a type, the next set(CACHE) would replace the help text.
     set_property(CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY TYPE STRING)
+    set_property(
+      CACHE CMAKE_CUDA_ARCHITECTURES
+      PROPERTY HELPSTRING "No help, variable specified on the command line."
+    )
+    _cuda_arch_keep_cache()
   elseif(NOT DEFINED CACHE{CMAKE_CUDA_ARCHITECTURES} AND NOT "$ENV{CUDAARCHS}" STREQUAL "")
     # CMake would copy it here, and under old policies that removes the normal variable.
     _cuda_arch_disown_cache("$ENV{CUDAARCHS}")
@@ -54,6 +81,7 @@ endfunction()
 
 # The user's list and the project's. Either may be "".
 function(_cuda_arch_gather_lists out_typed out_project)
+  _cuda_arch_restore_cache()
   _cuda_arch_project_variable(project_list)
   _cuda_arch_is_typed(typed CMAKE_CUDA_ARCHITECTURES)
   _cuda_arch_property(help CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)

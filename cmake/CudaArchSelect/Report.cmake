@@ -41,16 +41,6 @@ function(_cuda_arch_emit severity topic text)
   endif()
 endfunction()
 
-# Stops if there are `errors`. The last report would describe a build that no longer configures.
-function(_cuda_arch_stop)
-  if(NOT errors STREQUAL "")
-    if(NOT CMAKE_SCRIPT_MODE_FILE)
-      file(REMOVE "${CMAKE_BINARY_DIR}/CudaArchSelect.json")
-    endif()
-    message(FATAL_ERROR "${errors}")
-  endif()
-endfunction()
-
 # Prints the plan's warnings, and stops at its errors. Equal findings share one message.
 function(_cuda_arch_report_findings)
   if(NOT plan_findings)
@@ -64,7 +54,7 @@ function(_cuda_arch_report_findings)
     _cuda_arch_plan_message(text ${kind})
     _cuda_arch_emit(${kind} "${text}")
   endforeach()
-  _cuda_arch_stop()
+  _cuda_arch_stop("${errors}")
 endfunction()
 
 # What was chosen, and for what. `applied` is false where only the audit will use it.

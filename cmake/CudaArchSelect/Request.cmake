@@ -9,17 +9,15 @@
 # request_asker                     whose policy it is, for people
 # request_arm, _cross, _package     what kind of build this is
 
-set_property(
-  GLOBAL
-  PROPERTY _cuda_arch_command_line_help "No help, variable specified on the command line."
-)
-
-# Whether a cache entry came from -D or a preset. CMake keeps no other trace of that.
+# Whether a cache entry came from -D or a preset. Its help text is the only trace of that; from 4.4
+# on, CMake has a text of its own for the variables it knows.
 function(_cuda_arch_is_typed out name)
   _cuda_arch_property(help CACHE ${name} PROPERTY HELPSTRING)
-  _cuda_arch_property(typed_help GLOBAL PROPERTY _cuda_arch_command_line_help)
-  string(COMPARE EQUAL "${help}" "${typed_help}" typed)
-  set(${out} ${typed} PARENT_SCOPE)
+  _cuda_arch_property(type CACHE ${name} PROPERTY TYPE)
+  set(${out} FALSE PARENT_SCOPE)
+  if(type STREQUAL "UNINITIALIZED" OR help MATCHES "^No help, variable specified|^Default GPU arch")
+    set(${out} TRUE PARENT_SCOPE)
+  endif()
 endfunction()
 
 # A normal variable's value in a directory, or "", looking past a cache entry of the same name.
@@ -44,19 +42,40 @@ endfunction()
 function(_cuda_arch_setting name default)
   _cuda_arch_is_typed(typed ${name})
   _cuda_arch_normal_value(value ${name} "${_cuda_arch_owner}")
+  set(cached "$CACHE{${name}}")
   set(asker "the project")
-  if(NOT "$CACHE{${name}}" STREQUAL "" AND (typed OR "$ENV{${name}}" STREQUAL ""))
-    set(value "$CACHE{${name}}")
+  if(typed AND NOT cached STREQUAL "")
+    set(value "${cached}")
     set(asker "-D${name}")
   elseif(NOT "$ENV{${name}}" STREQUAL "")
     set(value "$ENV{${name}}")
     set(asker "${name} in the environment")
+  elseif(CMAKE_CROSSCOMPILING AND NOT cached STREQUAL "") # the user chose the toolchain file
+    set(value "${cached}")
+    set(asker "${name} in the cache")
+  elseif(value STREQUAL "" AND NOT cached STREQUAL "")
+    set(value "${cached}")
   elseif(value STREQUAL "")
     set(value "${default}")
     set(asker "")
   endif()
   set(value "${value}" PARENT_SCOPE)
   set(asker "${asker}" PARENT_SCOPE)
+endfunction()
+
+# The settings as the project has them in a directory: "<name>=<hash>" for each.
+function(_cuda_arch_project_settings out directory)
+  set(settings "")
+  foreach(
+    name
+    IN
+    ITEMS POLICY GPUS DRIVER MINIMUM VARIANT EMBED_PTX CHECK
+  )
+    _cuda_arch_normal_value(value CUDA_ARCH_${name} "${directory}")
+    string(MD5 value "${value}")
+    list(APPEND settings CUDA_ARCH_${name}=${value})
+  endforeach()
+  set(${out} "${settings}" PARENT_SCOPE)
 endfunction()
 
 # Reads a minimum capability; "" gives 0.

@@ -98,7 +98,17 @@ function(_cuda_arch_refuse reason)
     string(APPEND text "${ARGV${index}}\n")
   endforeach()
   _cuda_arch_tagged(text ${reason} "${text}")
-  message(FATAL_ERROR "${text}")
+  _cuda_arch_stop("${text}")
+endfunction()
+
+# Stops, given any errors. The last report would describe a build that no longer configures.
+function(_cuda_arch_stop errors)
+  if(NOT errors STREQUAL "")
+    if(NOT CMAKE_SCRIPT_MODE_FILE)
+      file(REMOVE "${CMAKE_BINARY_DIR}/CudaArchSelect.json")
+    endif()
+    message(FATAL_ERROR "${errors}")
+  endif()
 endfunction()
 
 # Refuses a value, showing it and then the valid forms.
