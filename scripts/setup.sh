@@ -117,3 +117,27 @@ need_test_tools() {
     PATH=$PATH:$cache/cuobjdump/bin
   fi
 }
+
+# nvcc_of VERSION: where need_all_toolkits puts it. NVIDIA's wheels are ahead of conda-forge.
+nvcc_of() {
+  case $1 in
+  13.0 | 13.5) echo "$cache/cuda-$1/nvidia/cu13/bin/nvcc" ;;
+  *) echo "$cache/cuda-$1/bin/nvcc" ;;
+  esac
+}
+
+# The toolkits of the matrix, and Clang, where the tests find them.
+need_all_toolkits() {
+  local version
+  need_packages clang-19
+  need_conda_cuda 12.4 libcurand-dev # Clang includes one of its headers
+  for version in 12.0 12.9 13.1 13.2; do
+    need_conda_cuda $version
+  done
+  need_wheel_cuda 13.0
+  need_wheel_cuda 13.5
+  export TEST_TOOLKITS=
+  for version in 12.0 12.4 12.9 13.0 13.1 13.2 13.5; do
+    TEST_TOOLKITS+=$(nvcc_of $version):
+  done
+}

@@ -1,7 +1,18 @@
 # The module's tests drive CMake from pytest. Each test function is a CTest test of its own, so that
 # one which cannot run here shows as skipped.
 
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+if(CUDA_ARCH_BUILD_TOOL)
+  find_package(GTest)
+  if(GTest_FOUND)
+    add_subdirectory(tool)
+  endif()
+endif()
+
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(NOT Python3_FOUND)
+  message(STATUS "The module's tests need Python 3.10 and pytest; scripts/test installs them")
+  return()
+endif()
 
 add_subdirectory(fake_driver)
 
