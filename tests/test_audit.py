@@ -180,7 +180,9 @@ def test_two_toolkits(project):
     other, compiler = toolkit("12.4"), toolkit("13.")
     later = [f'set(CMAKE_CUDA_COMPILER "{compiler}")', "enable_language(CUDA)"]
     project.write(INCLUDE, "project(app CXX)", "find_package(CUDAToolkit)", *later)
-    done = project.configure(env=H100 | {"CUDACXX": ""}, CUDAToolkit_ROOT=other.removesuffix("/bin/nvcc"))
+    done = project.configure(
+        env=H100 | {"CUDACXX": ""}, CUDAToolkit_ROOT=other.removesuffix("/bin/nvcc")
+    )
     done.warned("two-toolkits", "12.4", compiler, "-DCUDAToolkit_ROOT=")
 
 

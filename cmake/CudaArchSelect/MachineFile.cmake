@@ -1,4 +1,4 @@
-# Reading machine files (docs/machine-files.md), the probe's own output among them.
+# Reading machine files (docs/clusters.md), the probe's own output among them.
 
 # Stops over a machine file.
 function(_cuda_arch_refuse_file reason file why)

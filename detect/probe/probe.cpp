@@ -1,4 +1,4 @@
-// Prints this machine's GPUs and driver as a machine file (docs/machine-files.md).
+// Prints this machine's GPUs and driver as a machine file (docs/clusters.md).
 // Finding no GPU is an answer, so it exits 0 unless it could not write.
 #include "detect.hpp"
 #include "print.hpp"

@@ -1,0 +1,82 @@
+"""The manual says what the product does."""
+
+import re
+import shlex
+import shutil
+import sys
+
+from harness import APP, CMAKE, ROOT, driver, nvcc, run, script, toolkit
+
+README = (ROOT / "README.md").read_text()
+PAGES = {path: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+MANUAL = "".join(PAGES.values())
+CODE = "".join(
+    path.read_text()
+    for folder in ("cmake", "templates")
+    for path in (ROOT / folder).rglob("*.cmake")
+)
+
+
+def blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def test_the_readmes_three_lines_give_its_status_block(project):
+    project.write(blocks(README, "cmake")[0], APP)
+    (project.source / "CudaArchSelect").symlink_to(ROOT)
+    env = driver("9.0 NVIDIA H100 80GB HBM3", cuda="13.0", version="580.178.04")
+    compiler = toolkit("13.0")
+    done = project.configure(env=env, CMAKE_CUDA_COMPILER=compiler).quiet()
+    assert blocks(README, "text")[0].replace("/usr/local/cuda/bin/nvcc", compiler) in done.out
+
+
+def test_shown_commands_print_what_is_shown():
+    shown = [block for block in blocks(MANUAL, "console") if block.startswith("$ cmake")]
+    assert len(shown) >= 5
+    for block in shown:
+        command, output = block.split("\n", 1)
+        run(CMAKE, *shlex.split(command)[2:], cwd=ROOT).says(" ".join(output.split()))
+
+
+def test_the_table_of_formats():
+    section = PAGES[ROOT / "docs" / "reference.md"].split("## Formats")[1].split("##")[0]
+    rows = re.findall(r"^\| `(\w+)`[^|]*\| `(.*)` \|$", section, re.MULTILINE)
+    assert len(rows) == 6
+    for name, text in rows:
+        assert script(TOOLKIT="12.4", LIST="75-real;86", FORMAT=name).list == text
+
+
+def test_the_example_script(tmp_path):
+    for part in ("cmake", "detect/probe", "examples/hello", "scripts"):
+        shutil.copytree(ROOT / part, tmp_path / part)
+    done = run(tmp_path / "scripts" / "example", "-DCUDA_ARCH_GPUS=8.6", env=driver(CUDACXX=nvcc()))
+    assert done.says("building for 86", "no GPU here").code == 0
+
+
+def test_every_setting_command_and_reason_is_documented():
+    settings = set(re.findall(r"\bCUDA_ARCH_[A-Z_]+", CODE)) - {"CUDA_ARCH_START_FOLDER"}
+    commands = set(re.findall(r"function\((cuda_arch_\w+)", CODE))
+    assert (len(settings), len(commands)) >= (13, 4)
+    assert {name for name in settings | commands if name not in MANUAL} == set()
+
+    troubleshooting = PAGES[ROOT / "docs" / "troubleshooting.md"]
+    headings = set(re.findall(r"^## ([a-z-]+)$", troubleshooting, re.MULTILINE))
+    shapes = r"\w+-too-\w+|(?:no|not|two|below|bad|unknown|unsupported)-\w+|driver-broken"
+    uses = rf"(?:refuse(?:_file)?\(\s*|error |warning |verdict |topic |reason |}} )({shapes})"
+    reasons = set(re.findall(uses, CODE)) | set(re.findall(r"driver-too-\w+", CODE))
+    assert reasons - {"no-probe", "no-driver", "no-device"} == headings
+
+
+def test_links_lead_somewhere():
+    for page, text in PAGES.items():
+        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
+            target = (page.parent / path).resolve() if path else page
+            assert target.exists(), (page, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)$", PAGES[target].lower(), re.MULTILINE)
+                assert anchor in [heading.replace(" ", "-") for heading in headings], (page, anchor)
+
+
+def test_the_compatibility_page_is_current():
+    generated = run(sys.executable, ROOT / "scripts" / "compatibility_page.py").quiet().out
+    assert generated == PAGES[ROOT / "docs" / "compatibility.md"]
