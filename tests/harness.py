@@ -156,7 +156,9 @@ def need_no_real_driver():
 
 def images(binary):
     """The device code in a file, as a set of CMake entries, according to cuobjdump."""
-    listing = run(tool("cuobjdump"), "-all", "-lelf", "-lptx", binary).quiet().out
+    done = run(tool("cuobjdump"), "-all", "-lelf", "-lptx", binary)
+    assert done.code == 0, str(done)
+    listing = done.out
     kinds = {"cubin": "real", "ptx": "virtual"}
     return {f"{n}-{kinds[k]}" for n, k in re.findall(r"sm_(\d+[af]?)\.(cubin|ptx)", listing)}
 

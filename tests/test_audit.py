@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from harness import (
     APP,
     INCLUDE,
@@ -65,34 +64,33 @@ def test_a_list_without_quotes(project):
     audit(project, APP, line, env=driver(), **settings).warned("not-covered", "86 and 90")
 
 
-@pytest.mark.parametrize(
-    "lines",
+FLAG_SOURCES = [
+    ['string(APPEND CMAKE_CUDA_FLAGS " @")'],
+    ["set(CMAKE_BUILD_TYPE Release)", "set(CMAKE_CUDA_FLAGS_RELEASE @)"],
+    ["target_compile_options(app PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-O2;@>)"],
+    ["set_source_files_properties(main.cu PROPERTIES COMPILE_OPTIONS @)"],
+    ["set(ENV{NVCC_APPEND_FLAGS} @)"],
     [
-        ['string(APPEND CMAKE_CUDA_FLAGS " @")'],
-        ["set(CMAKE_BUILD_TYPE Release)", "set(CMAKE_CUDA_FLAGS_RELEASE @)"],
-        ["target_compile_options(app PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-O2;@>)"],
-        ["set_source_files_properties(main.cu PROPERTIES COMPILE_OPTIONS @)"],
-        ["set(ENV{NVCC_APPEND_FLAGS} @)"],
-        [
-            "add_library(far INTERFACE IMPORTED)",
-            "set_property(TARGET far PROPERTY INTERFACE_COMPILE_OPTIONS @)",
-            "add_library(near INTERFACE)",
-            "add_library(my::near ALIAS near)",
-            "target_link_libraries(near INTERFACE $<BUILD_INTERFACE:far> near2)",
-            "add_library(near2 INTERFACE)",
-            "target_link_libraries(near2 INTERFACE near)",
-            "target_link_libraries(app PRIVATE my::near)",
-        ],
+        "add_library(far INTERFACE IMPORTED)",
+        "set_property(TARGET far PROPERTY INTERFACE_COMPILE_OPTIONS @)",
+        "add_library(near INTERFACE)",
+        "add_library(my::near ALIAS near)",
+        "target_link_libraries(near INTERFACE $<BUILD_INTERFACE:far> near2)",
+        "add_library(near2 INTERFACE)",
+        "target_link_libraries(near2 INTERFACE near)",
+        "target_link_libraries(app PRIVATE my::near)",
     ],
-    ids=["flags", "config", "options", "source", "environment", "inherited"],
-)
-def test_flags_count_wherever_they_come_from(project, lines):
-    def using(flag):
+]
+
+
+def test_flags_count_wherever_they_come_from(project):
+    def using(lines, flag):
         filled = [line.replace("@", flag) for line in lines]
         return audit(project, APP, OFF, *filled, CMAKE_CONFIGURATION_TYPES="Release")
 
-    assert using(OLD).refused("not-covered", "SASS for 80, no PTX", NEW)
-    assert using(NEW).code == 0
+    for lines in FLAG_SOURCES:
+        using(lines, OLD).refused("not-covered", "SASS for 80, no PTX", NEW)
+        assert using(lines, NEW).code == 0
 
 
 def test_flags_that_do_not_apply_do_not_count(project):

@@ -73,7 +73,8 @@ def test_the_guard_explains_209_and_is_silent_on_a_good_build(project, capabilit
     other = "90" if capability.startswith("8.") else "80"
     done = launch(LIST=f"{other}-real")
     assert (done.code, done.reasons) == (1, ["not-covered"])
-    done.says("Error 209", f"SASS for {other}, no PTX", f"-DCUDA_ARCH_GPUS={capability}")
+    error = "Error 500" if separable == "ON" else "Error 209"
+    done.says(error, f"SASS for {other}, no PTX", f"-DCUDA_ARCH_GPUS={capability}")
 
 
 @pytest.mark.usefixtures("capability")

@@ -7,6 +7,7 @@ ERRORS = {
     "98": ["[not-covered]", "-DCUDA_ARCH_GPUS=8.6"],
     "100": ["[no-gpu]"],
     "209": ["[not-covered]", "-DCUDA_ARCH_GPUS=8.6"],
+    "500": ["[not-covered]"],
     "222": ["[ptx-too-new]", "install driver"],
     "803": ["[driver-broken]", "restart"],
     "804": ["[driver-broken]", "cuda-compat"],
