@@ -1,5 +1,7 @@
 """cuda_arch_verify on real binaries."""
 
+import shutil
+
 import pytest
 from harness import BUILD, CMAKE, INCLUDE, PROJECT, driver, nvcc, run
 
@@ -62,3 +64,12 @@ def test_without_the_tool_or_its_libraries_it_says_how_to_get_it(verified):
     env = driver(CMAKE_TOOLCHAIN_FILE=hide)
     done = verified.write(INCLUDE, PROJECT, APP, VERIFY).configure(env=env, GPUS="9.0")
     done.refused("no-toolkit", "CLI11", "apt install", "-DCUDA_ARCH_TOOL=")
+
+
+def test_without_the_tool_it_is_built(verified):
+    prebuild(verified, 80, "stale.o", "-c")
+    verified.write(INCLUDE, PROJECT, "add_executable(app app.cu stale.o)", VERIFY)
+    if shutil.which("cuda-arch"):
+        pytest.skip("cuda-arch is on PATH")
+    verified.configure(GPUS="9.0").quiet()
+    assert build(verified).says("Building cuda-arch", "[not-covered]", "extra(int*)").code != 0

@@ -131,8 +131,11 @@ endfunction()
 
 # Sets the toolkit_ variables.
 function(_cuda_arch_gather_toolkit)
-  _cuda_arch_setting(CUDA_ARCH_TOOLKIT "")
-  if(CMAKE_SCRIPT_MODE_FILE AND NOT value STREQUAL "")
+  set(value "")
+  if(CMAKE_SCRIPT_MODE_FILE) # left unread in a project, so that CMake reports it as unused
+    _cuda_arch_setting(CUDA_ARCH_TOOLKIT "")
+  endif()
+  if(NOT value STREQUAL "")
     _cuda_arch_tidy(version "${value}")
     _cuda_arch_read_version(version "${version}")
     _cuda_arch_table_keys(known toolkits)
