@@ -49,10 +49,11 @@ def test_errors_become_the_gpu_the_build_and_the_fix(project):
     assert (old.code, old.reasons) == (1, ["driver-too-old"])
     old.says("Error 35", "RTX", "rebuild with CUDA 11.4")
 
-    stamp = app.stat().st_mtime_ns
+    compiled = project.output("cuda_arch_guard.cu.o")
+    stamp = compiled.stat().st_mtime_ns
     project.configure().quiet()
     project.build()
-    assert app.stat().st_mtime_ns == stamp
+    assert compiled.stat().st_mtime_ns == stamp
 
 
 def test_two_libraries_each_have_their_own(project):
