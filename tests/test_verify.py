@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from harness import BUILD, CMAKE, INCLUDE, PROJECT, driver, nvcc, run
+from harness import BUILD, CMAKE, INCLUDE, PROJECT, driver, nvcc, run, tool, toolkit
 
 TOOL = BUILD / "detect" / "cuda-arch" / "cuda-arch"
 EXTRA = "static __global__ void extra(int* p) { *p = 2; }\nvoid go() { extra<<<1, 1>>>(0); }"
@@ -73,3 +73,50 @@ def test_without_the_tool_it_is_built(verified):
         pytest.skip("cuda-arch is on PATH")
     verified.configure(GPUS="9.0").quiet()
     assert build(verified).says("Building cuda-arch", "[not-covered]", "extra(int*)").code != 0
+
+
+def test_a_vendor_archive_excuses_no_other_prebuilt_code(verified):
+    for arch, name in ((80, "libcufft_static.a"), (80, "libstale.a"), (90, "libgood.a")):
+        prebuild(verified, arch, name, "-lib", f"-Dgo={'vendor' if 'fft' in name else 'go'}")
+    verified.file("app.cu", CALLER.replace("go();", "go(), vendor();"))
+    imported = [
+        "add_library(CUDA::cufft_static STATIC IMPORTED)",
+        "set_property(TARGET CUDA::cufft_static PROPERTY IMPORTED_LOCATION",
+        '  "${CMAKE_SOURCE_DIR}/libcufft_static.a")',
+        "add_executable(app ../app.cu)",
+        'target_link_libraries(app CUDA::cufft_static "${CMAKE_SOURCE_DIR}/lib${OTHER}.a")',
+    ]
+    verified.file("sub/CMakeLists.txt", *imported, VERIFY)
+    verified.write(INCLUDE, PROJECT, "add_subdirectory(sub)")
+    verified.configure("-DOTHER=good", GPUS="9.0", CUDA_ARCH_TOOL=TOOL).quiet()
+    verified.build()
+    verified.configure("-DOTHER=stale").quiet()
+    assert build(verified).says("libstale.a").code != 0
+
+
+def test_links_that_depend_on_the_configuration(verified):
+    tool("ninja")
+    prebuild(verified, 80, "stale.o", "-c", "-Xcompiler=-fPIC", "-Dgo=old")
+    verified.write(
+        INCLUDE,
+        PROJECT,
+        "set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)",
+        "add_library(good SHARED extra.cu)",
+        "add_library(mixed SHARED extra.cu stale.o)",
+        APP,
+        "target_link_libraries(app optimized good debug mixed)",
+        VERIFY,
+    )
+    verified.configure("-GNinja Multi-Config", GPUS="9.0", CUDA_ARCH_TOOL=TOOL).quiet()
+    verified.build("--config", "Release", "--target", "app")
+    debug = run(CMAKE, "--build", verified.binary, "--config", "Debug")
+    assert debug.says("[not-covered]", "libmixed.so").code != 0
+
+
+def test_a_portable_build_is_held_to_the_declared_driver(verified):
+    flags = ["-arch=compute_75", "-c", "extra.cu", "-o", "new.o"]
+    run(toolkit("13.5"), *flags, cwd=verified.source).quiet()
+    verified.write(INCLUDE, PROJECT, "add_executable(app app.cu new.o)", VERIFY)
+    settings = {"POLICY": "portable", "MINIMUM": "12.0", "DRIVER": "13.0", "CUDA_ARCH_TOOL": TOOL}
+    verified.configure(CMAKE_CUDA_COMPILER=toolkit("13.0"), **settings).quiet()
+    assert build(verified).says("CudaArchSelect [ptx-too-new]").code != 0

@@ -90,7 +90,7 @@ endfunction()
 #]=======================================================================]
 function(cuda_arch_verify target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "")
-  _cuda_arch_need_judging(Arguments Verify)
+  _cuda_arch_need_judging(Arguments Links FindTool Verify)
   _cuda_arch_check_arguments(cuda_arch_verify <target>)
   _cuda_arch_check_target(target cuda_arch_verify "${target}")
   _cuda_arch_add_verify(${target})

@@ -8,7 +8,9 @@ function(_cuda_arch_evaluate_one out name arguments)
   string(TOUPPER "${items}" upper)
   string(TOUPPER "${config}" configuration)
   set(result "?")
-  if(name MATCHES "^(1|BUILD_INTERFACE|BUILD_LOCAL_INTERFACE|DEVICE_LINK|TARGET_NAME_IF_EXISTS)$")
+  if(
+    name MATCHES "^(1|BUILD_INTERFACE|BUILD_LOCAL_INTERFACE|DEVICE_LINK|TARGET_NAME(_IF_EXISTS)?)$"
+  )
     set(result "${arguments}")
   elseif(
     name MATCHES "^(0|INSTALL_INTERFACE|HOST_LINK)$"

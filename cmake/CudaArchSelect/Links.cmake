@@ -3,6 +3,19 @@
 # Few libraries hand on anything that the audit cares for, so the graph is walked backwards from
 # those. That stays linear, and needs no care for cycles or for depth.
 
+# The configurations that the build has: values for `config`, on which links and flags may depend.
+function(_cuda_arch_configurations out)
+  get_property(several GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  set(configs "${CMAKE_BUILD_TYPE}")
+  if(several)
+    set(configs "${CMAKE_CONFIGURATION_TYPES}")
+  endif()
+  if(configs STREQUAL "")
+    set(configs None)
+  endif()
+  set(${out} "${configs}" PARENT_SCOPE)
+endfunction()
+
 # The targets that a link property names, with "?" before those that are linked only maybe.
 function(_cuda_arch_linked out links)
   set(maybe "")

@@ -1,65 +1,5 @@
 # cuda_arch_verify: planning the checks that VerifyRun.cmake makes after a target is linked.
 
-# Finds cuda-arch, or has it built for this machine. Sets `tool`, and `builder` to the target that
-# builds it, or "".
-function(_cuda_arch_find_tool)
-  cmake_path(SET root NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../..")
-  find_program(
-    CUDA_ARCH_TOOL
-    cuda-arch
-    HINTS "${root}/../../bin"
-    DOC "The cuda-arch program, for cuda_arch_verify"
-    NO_CMAKE_FIND_ROOT_PATH
-  )
-  if(CUDA_ARCH_TOOL)
-    set(tool "${CUDA_ARCH_TOOL}" PARENT_SCOPE)
-    set(builder "" PARENT_SCOPE)
-    return()
-  endif()
-
-  # A build of its own keeps the tool's libraries, and a cross compiler, out of each other's way.
-  set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/CudaArchSelect/tool")
-  set(tool "${folder}/cuda-arch" PARENT_SCOPE)
-  set(builder cuda_arch_tool PARENT_SCOPE)
-  if(TARGET cuda_arch_tool)
-    return()
-  endif()
-  set(for_host "")
-  if(CMAKE_CROSSCOMPILING)
-    set(for_host --unset=CXX --unset=CXXFLAGS --unset=LDFLAGS --unset=CMAKE_TOOLCHAIN_FILE)
-  endif()
-  execute_process(
-    COMMAND
-      "${CMAKE_COMMAND}" -E env ${for_host} "${CMAKE_COMMAND}" -G "${CMAKE_GENERATOR}" -S
-      "${root}/detect/cuda-arch" -B "${folder}" -DCMAKE_BUILD_TYPE=Release
-      "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}"
-      "-DCMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE=${folder}"
-    OUTPUT_QUIET
-    ERROR_VARIABLE printed
-    RESULT_VARIABLE result
-  )
-  if(NOT result EQUAL 0)
-    string(REGEX REPLACE "^[^\n]*\n +|  +" "" printed "${printed}")
-    _cuda_arch_shown(printed "${printed}")
-    _cuda_arch_refuse(
-      no-toolkit
-      "cuda_arch_verify needs the cuda-arch tool, which is neither installed nor buildable."
-      "Cause    ${printed}"
-      "To fix, do one of these:"
-      "  - install its libraries, and it will be built; on Debian or Ubuntu"
-      "      apt install nlohmann-json3-dev libcli11-dev libarchive-dev libzstd-dev liblz4-dev"
-      "  - put cuda-arch on PATH, or name it with"
-      "      -DCUDA_ARCH_TOOL=<its path>"
-    )
-  endif()
-  add_custom_target(
-    cuda_arch_tool
-    COMMAND "${CMAKE_COMMAND}" --build "${folder}" --config Release
-    COMMENT "Building cuda-arch"
-    VERBATIM
-  )
-endfunction()
-
 # Has a target checked after each link.
 function(_cuda_arch_add_verify target)
   get_target_property(type ${target} TYPE)
@@ -91,6 +31,8 @@ function(_cuda_arch_add_verify target)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${checks}")
   set_property(TARGET ${target} PROPERTY _cuda_arch_tool "${tool}")
   _cuda_arch_finish_later(_cuda_arch_write_checks ${target})
+  # Targets imported in this directory are out of sight by the end of configuration.
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL _cuda_arch_note_prebuilt ${target})")
 endfunction()
 
 # The GPUs that a target is verified for. A wide build is also held to each entry of its list.
@@ -99,7 +41,7 @@ function(_cuda_arch_verified_gpus out target)
   if(plan_policy STREQUAL "portable" OR NOT machine_gpus)
     _cuda_arch_numbers(numbers "${plan_codes}")
     foreach(cc IN LISTS numbers)
-      _cuda_arch_gpu(gpu ${cc} "" "" declared "" "")
+      _cuda_arch_gpu(gpu ${cc} "${request_cuda}" "${request_version}" declared "" "")
       list(APPEND machine_gpus "${gpu}")
     endforeach()
   endif()
@@ -107,27 +49,55 @@ function(_cuda_arch_verified_gpus out target)
   set(${out} "${gpus}" PARENT_SCOPE)
 endfunction()
 
+# Adds to a target's _cuda_arch_prebuilt the archives and objects that it takes in ready-made.
+function(_cuda_arch_note_prebuilt target)
+  set(config "${CMAKE_BUILD_TYPE}")
+  _cuda_arch_link_closure(libraries ${target})
+  set(paths "")
+  foreach(library IN LISTS libraries)
+    get_target_property(base ${library} SOURCE_DIR)
+    get_target_property(imported ${library} IMPORTED)
+    get_target_property(type ${library} TYPE)
+    set(properties LINK_LIBRARIES INTERFACE_LINK_LIBRARIES SOURCES)
+    if(imported AND type MATCHES "STATIC|UNKNOWN")
+      list(APPEND properties LOCATION)
+    elseif(imported AND type MATCHES "OBJECT")
+      list(APPEND properties IMPORTED_OBJECTS)
+    endif()
+    foreach(property IN LISTS properties)
+      get_target_property(items ${library} ${property})
+      list(TRANSFORM items REPLACE "^\\$<(LINK_ONLY|BUILD_INTERFACE):(.*)>$" "\\2")
+      list(FILTER items INCLUDE REGEX "^[^-$][^<>]*\\.[ao]$")
+      foreach(item IN LISTS items)
+        cmake_path(ABSOLUTE_PATH item BASE_DIRECTORY "${base}")
+        list(APPEND paths "${item}")
+      endforeach()
+    endforeach()
+  endforeach()
+  set_property(TARGET ${target} APPEND PROPERTY _cuda_arch_prebuilt ${paths})
+endfunction()
+
 # The check of a target for the GPU in the gpu_ variables, as JSON. `libraries` are what it links.
 #
 # The project's own code is held to --strict. Where its binaries also hold code that need not load,
-# from a vendor's archive or a library narrowed by cuda_arch_target, their objects are held to it.
+# from NVIDIA's archives or a library narrowed by cuda_arch_target, their parts are held to it.
 function(_cuda_arch_plan_check out target libraries)
-  foreach(name IN ITEMS binaries parts may_fail may_be_partial)
+  _cuda_arch_property(prebuilt TARGET ${target} PROPERTY _cuda_arch_prebuilt)
+  list(REMOVE_DUPLICATES prebuilt)
+  list(FILTER prebuilt EXCLUDE REGEX "/lib(cudart_static|cudadevrt|culibos)\\.a$")
+  set(all_prebuilt "${prebuilt}")
+  list(FILTER prebuilt EXCLUDE REGEX "/lib(cu|npp|nv|nccl)[^/]*_static[^/]*\\.a$")
+
+  set(parts "${prebuilt}")
+  foreach(name IN ITEMS binaries may_fail may_be_partial)
     set(${name} "")
   endforeach()
   set(has_narrowed FALSE)
-  set(has_vendor FALSE)
   foreach(library IN LISTS target libraries)
     get_target_property(type ${library} TYPE)
     get_target_property(imported ${library} IMPORTED)
     _cuda_arch_property(excused TARGET ${library} PROPERTY _cuda_arch_excused)
-    if(library MATCHES "^CUDA::")
-      if(library MATCHES "_static" AND NOT library MATCHES "cudart")
-        set(has_vendor TRUE)
-      endif()
-    elseif(imported AND type STREQUAL "STATIC_LIBRARY")
-      list(APPEND parts "$<TARGET_FILE:${library}>")
-    elseif(gpu_cc IN_LIST excused AND type STREQUAL "SHARED_LIBRARY")
+    if(gpu_cc IN_LIST excused AND type STREQUAL "SHARED_LIBRARY")
       list(APPEND may_fail "$<TARGET_FILE:${library}>")
     elseif(gpu_cc IN_LIST excused)
       set(has_narrowed TRUE)
@@ -139,12 +109,15 @@ function(_cuda_arch_plan_check out target libraries)
     endif()
   endforeach()
   set(files "${binaries}")
+  get_target_property(type ${target} TYPE)
   if(has_narrowed)
     list(APPEND files ${parts})
     list(APPEND may_fail ${binaries})
-  elseif(has_vendor)
+  elseif(NOT prebuilt STREQUAL all_prebuilt)
     list(APPEND files ${parts})
     set(may_be_partial "${binaries}")
+  elseif(type STREQUAL "STATIC_LIBRARY") # an archive does not hold what it links
+    list(APPEND files ${prebuilt})
   endif()
 
   _cuda_arch_dotted(capability ${gpu_cc})
@@ -160,27 +133,35 @@ function(_cuda_arch_plan_check out target libraries)
   set(${out} "${check}" PARENT_SCOPE)
 endfunction()
 
-# Writes the checks for a target.
+# Writes the checks for a target, for each configuration.
 function(_cuda_arch_write_checks target)
-  _cuda_arch_need(Links Recipe)
-  set(config "${CMAKE_BUILD_TYPE}")
-  _cuda_arch_link_closure(libraries ${target})
-  list(REMOVE_ITEM libraries ${target})
+  _cuda_arch_need(Recipe)
+  _cuda_arch_note_prebuilt(${target})
   _cuda_arch_verified_gpus(gpus ${target})
-  set(checks "")
-  set(separator "")
-  foreach(gpu IN LISTS gpus)
-    _cuda_arch_gpu_fields("${gpu}")
-    _cuda_arch_plan_check(check ${target} "${libraries}")
-    string(APPEND checks "${separator}${check}")
-    set(separator ",\n ")
-  endforeach()
   get_target_property(tool ${target} _cuda_arch_tool)
   get_target_property(binary ${target} BINARY_DIR)
   _cuda_arch_json_string(tool "${tool}")
   set(head "\"target\": \"${target}\", \"tool\": ${tool}, \"on_failure\": \"${request_check}\"")
-  file(
-    GENERATE OUTPUT "${binary}/CMakeFiles/CudaArchSelect/verify-${target}-$<CONFIG>.json"
-    CONTENT "{${head}, \"checks\": [\n ${checks}]}\n"
-  )
+  _cuda_arch_configurations(configs)
+  foreach(config IN LISTS configs)
+    _cuda_arch_link_closure(libraries ${target})
+    list(REMOVE_ITEM libraries ${target})
+    set(checks "")
+    set(separator "")
+    foreach(gpu IN LISTS gpus)
+      _cuda_arch_gpu_fields("${gpu}")
+      _cuda_arch_plan_check(check ${target} "${libraries}")
+      string(APPEND checks "${separator}${check}")
+      set(separator ",\n ")
+    endforeach()
+    set(condition 1)
+    if(configs MATCHES ";")
+      set(condition "$<CONFIG:${config}>")
+    endif()
+    file(
+      GENERATE OUTPUT "${binary}/CMakeFiles/CudaArchSelect/verify-${target}-$<CONFIG>.json"
+      CONTENT "{${head}, \"checks\": [\n ${checks}]}\n"
+      CONDITION "${condition}"
+    )
+  endforeach()
 endfunction()

@@ -51,11 +51,28 @@ while(index LESS count)
     string(JSON ${key} GET "${plan}" checks ${index} ${key})
   endforeach()
   math(EXPR index "${index} + 1")
+  # A library behind a condition may not be built; the others are where they were linked from,
+  # whatever the RPATH says.
+  list(GET files 0 built)
+  set(folders "$ENV{LD_LIBRARY_PATH}")
+  foreach(path IN LISTS files may_fail)
+    if(EXISTS "${path}" AND path IN_LIST files)
+      list(APPEND built "${path}")
+    endif()
+    if(path MATCHES "^(.*)/[^/]*\\.so[.0-9]*$")
+      list(APPEND folders "${CMAKE_MATCH_1}")
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES built)
+  list(REMOVE_DUPLICATES folders)
+  list(REMOVE_ITEM folders "")
+  list(JOIN folders ":" folders)
+  set(ENV{LD_LIBRARY_PATH} "${folders}")
   set(
     command
     "${tool}"
     check
-    ${files}
+    ${built}
     --strict
     --gpu
     ${gpu}
@@ -82,11 +99,15 @@ while(index LESS count)
       headline
       "${target} holds or links code that a GPU of compute capability ${gpu} cannot load."
     )
+    set(reason bad-input)
+    if(text MATCHES " \\[([a-z-]+)]: ")
+      set(reason ${CMAKE_MATCH_1})
+    endif()
     if(NOT failed MATCHES "^(1|TRUE)$")
       set(headline "${target} could not be verified (${tool}: ${failed}).")
     endif()
     string(REGEX REPLACE "\nnone +[^\n]*" "" text "${text}")
     string(REPLACE "\n" "\n  " text "\n${text}")
-    message(${severity} "CudaArchSelect [not-covered]: ${headline}${text}")
+    message(${severity} "CudaArchSelect [${reason}]: ${headline}${text}")
   endif()
 endwhile()
