@@ -106,7 +106,8 @@ need_build_tools() {
   cmake -DCUDA_ARCH_TOOLKIT=$version -P "$root/cmake/CudaArchSelect.cmake" &>/dev/null || version=12.9
   say "There is no CUDA compiler on PATH; using CUDA $version from conda-forge"
   need_conda_cuda $version
-  PATH=$PATH:$cache/cuda-$version/bin
+  # FindCUDA calls this nvcc through a link, from where it finds its own programs only on PATH.
+  PATH=$PATH:$cache/cuda-$version/bin:$cache/cuda-$version/nvvm/bin
 }
 
 need_test_tools() {

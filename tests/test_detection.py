@@ -145,7 +145,8 @@ def test_the_older_of_a_declared_and_a_detected_driver_counts():
     [({}, {"GPUS": "7.5"}), ({"CIBUILDWHEEL": 1}, {}), ({}, {"CMAKE_SYSTEM_PROCESSOR": "ppc64le"})],
 )
 def test_declared_package_and_cross_builds_do_not_detect(tmp_path, env, settings):
-    assert detect(driver("8.6", FAKE_LOG=tmp_path / "calls", **env), **settings).list != "86"
+    done = detect(driver("8.6", FAKE_LOG=tmp_path / "calls", **env), **settings)
+    assert done.list == "75" if "GPUS" in settings else done.list.endswith(";100-real;120")
     assert not (tmp_path / "calls").exists()
 
 
