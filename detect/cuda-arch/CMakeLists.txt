@@ -101,15 +101,15 @@ add_library(
   "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp"
   "${CMAKE_CURRENT_BINARY_DIR}/packages.cpp"
 )
-# For CMAKE_UNITY_BUILD, which compiles each folder as one file, in a third of the time.
-# Clang's analyser looks into what such a file includes only if its name has "UnifiedSource".
+# As one file it compiles in a quarter of the time. Whatever includes <windows.h> stays apart.
+# Clang's analyser follows a file's includes only if its name has "UnifiedSource".
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(cuda_arch_core PROPERTIES UNITY_BUILD ON)
+endif()
 set_target_properties(cuda_arch_core PROPERTIES UNITY_BUILD_MODE GROUP)
 get_target_property(sources cuda_arch_core SOURCES)
-foreach(source IN LISTS sources)
-  if(NOT source MATCHES "system|detect" AND source MATCHES "^([a-z]+)/") # not with <windows.h>
-    set_property(SOURCE ${source} PROPERTY UNITY_GROUP UnifiedSource_${CMAKE_MATCH_1})
-  endif()
-endforeach()
+list(FILTER sources EXCLUDE REGEX "^(base/system_|binary/archive/sequence|machine/detect)")
+set_property(SOURCE ${sources} PROPERTY UNITY_GROUP UnifiedSource)
 target_compile_features(cuda_arch_core PUBLIC cxx_std_17)
 target_include_directories(cuda_arch_core PUBLIC .)
 target_include_directories(
@@ -126,6 +126,7 @@ target_link_libraries(cuda-arch PRIVATE cuda_arch_core CLI11::CLI11)
 if(WIN32)
   enable_language(RC)
   target_sources(cuda-arch PRIVATE base/windows.rc)
+  target_compile_options(cuda_arch_core PRIVATE -Wa,-mbig-obj) # over 32,767 sections at -O0
 endif()
 
 if(CUDA_ARCH_STATIC_TOOL)

@@ -57,7 +57,7 @@ function(_cuda_arch_find_tool out out_builder)
   execute_process(
     COMMAND
       "${CMAKE_COMMAND}" -E env ${for_host} "${CMAKE_COMMAND}" -G "${CMAKE_GENERATOR}" -S
-      "${sources}" -B "${folder}" -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON
+      "${sources}" -B "${folder}" -DCMAKE_BUILD_TYPE=Release
       "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}"
       "-DCMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE=${folder}"
     OUTPUT_QUIET

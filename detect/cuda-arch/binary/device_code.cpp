@@ -36,11 +36,11 @@ Source thin_member(ArMember& member, const fs::path& folder) {
   return *inner.data;
 }
 
-class Reader {
+class CodeReader {
 public:
   DeviceCode code;
 
-  explicit Reader(std::optional<fs::path> home) : folder(std::move(home)) {}
+  explicit CodeReader(std::optional<fs::path> home) : folder(std::move(home)) {}
 
   void read(const Source& file, Format format, const std::string& member, int depth) {
     Fatbins fatbins;
@@ -112,7 +112,7 @@ private:
 
 DeviceCode read_device_code(const Source& file, Format format,
                             const std::optional<fs::path>& folder) {
-  Reader reader(folder);
+  CodeReader reader(folder);
   reader.read(file, format, "", 0);
   return std::move(reader.code);
 }

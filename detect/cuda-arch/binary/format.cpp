@@ -21,7 +21,7 @@ struct Magic {
 };
 
 template <typename Meaning>
-std::optional<Meaning> look_up(Text head, std::initializer_list<Magic<Meaning>> table) {
+std::optional<Meaning> meaning_of(Text head, std::initializer_list<Magic<Meaning>> table) {
   for (const Magic<Meaning>& magic : table)
     if (starts_with(head, magic.bytes))
       return magic.meaning;
@@ -44,7 +44,7 @@ bool is_tar(Text head) {
   return stated != 0 && sum == stated && head[99] == '\0';
 }
 
-std::string file_name(Text path) {
+std::string lower_name(Text path) {
   return lower(path.substr(path.find_last_of("/\\") + 1));
 }
 
@@ -80,14 +80,14 @@ std::optional<Packing> packing_of(Text head) {
     if (head.substr(4, 6) == "1AY&SY" || head.substr(4, 6) == "\x17rE8P\x90") // a block, or the end
       return Packing::bzip2;
   const std::optional<Packing> packing =
-      look_up<Packing>(head, {{"PK\x03\x04", Packing::zip},
-                              {"PK\x05\x06", Packing::zip},
-                              {"7z\xBC\xAF\x27\x1C", Packing::seven_zip},
-                              {"!<arch>\ndebian-binary", Packing::deb},
-                              {"\x1F\x8B\x08", Packing::gzip},
-                              {"\xFD\x37zXZ", Packing::xz},
-                              {"\x28\xB5\x2F\xFD", Packing::zstd},
-                              {"\x50\x2A\x4D\x18", Packing::zstd}}); // as pzstd starts it
+      meaning_of<Packing>(head, {{"PK\x03\x04", Packing::zip},
+                                 {"PK\x05\x06", Packing::zip},
+                                 {"7z\xBC\xAF\x27\x1C", Packing::seven_zip},
+                                 {"!<arch>\ndebian-binary", Packing::deb},
+                                 {"\x1F\x8B\x08", Packing::gzip},
+                                 {"\xFD\x37zXZ", Packing::xz},
+                                 {"\x28\xB5\x2F\xFD", Packing::zstd},
+                                 {"\x50\x2A\x4D\x18", Packing::zstd}}); // as pzstd starts it
   return packing || is_ar(head) || !is_tar(head) ? packing : Packing::tar;
 }
 
@@ -101,29 +101,29 @@ std::optional<Text> closed_archive(Text head) {
     return "an Apptainer image";
   if (Elf::is_elf(head) && head.size() > 11 && head.substr(8, 2) == "AI")
     return "an AppImage";
-  return look_up<Text>(head, {{"\xED\xAB\xEE\xDB", "an RPM package"},
-                              {"Rar!\x1A\x07", "a RAR archive"},
-                              {"MSCF\0\0\0\0"sv, "a cabinet file"},
-                              {"hsqs", "a SquashFS image"},
-                              {"07070100", "a cpio archive"},
-                              {"07070200", "a cpio archive"},
-                              {"07070700", "a cpio archive"},
-                              {"PK\x07\x08PK", "a split zip file"},
-                              {"\x04\x22\x4D\x18", "an LZ4 file"},
-                              {"LZIP\x01", "an lzip file"},
-                              {"\x89LZO\0"sv, "an lzop file"},
-                              {"\x5D\0\0\x80\0"sv, "an LZMA file"},
-                              {"\x1F\x9D\x90", "a .Z file"}});
+  return meaning_of<Text>(head, {{"\xED\xAB\xEE\xDB", "an RPM package"},
+                                 {"Rar!\x1A\x07", "a RAR archive"},
+                                 {"MSCF\0\0\0\0"sv, "a cabinet file"},
+                                 {"hsqs", "a SquashFS image"},
+                                 {"07070100", "a cpio archive"},
+                                 {"07070200", "a cpio archive"},
+                                 {"07070700", "a cpio archive"},
+                                 {"PK\x07\x08PK", "a split zip file"},
+                                 {"\x04\x22\x4D\x18", "an LZ4 file"},
+                                 {"LZIP\x01", "an lzip file"},
+                                 {"\x89LZO\0"sv, "an lzop file"},
+                                 {"\x5D\0\0\x80\0"sv, "an LZMA file"},
+                                 {"\x1F\x9D\x90", "a .Z file"}});
 }
 
 std::optional<Text> closed_binary(Text head) {
   if (Elf::is_readable(head))
     return std::nullopt;
-  return look_up<Text>(head, {{"\177ELF\x01", "a 32-bit ELF file"},
-                              {"\177ELF\x02\x02", "a big-endian ELF file"},
-                              {"\xCF\xFA\xED\xFE", "a Mach-O file"},
-                              {"BC\xC0\xDE", "link-time bytecode"},
-                              {"\0\0\xFF\xFF\x01\0"sv, "link-time bytecode"}}); // MSVC's /GL
+  return meaning_of<Text>(head, {{"\177ELF\x01", "a 32-bit ELF file"},
+                                 {"\177ELF\x02\x02", "a big-endian ELF file"},
+                                 {"\xCF\xFA\xED\xFE", "a Mach-O file"},
+                                 {"BC\xC0\xDE", "link-time bytecode"},
+                                 {"\0\0\xFF\xFF\x01\0"sv, "link-time bytecode"}}); // MSVC's /GL
 }
 
 bool mentions_cuda(const Source& file) {
@@ -138,7 +138,7 @@ bool mentions_cuda(const Source& file) {
 }
 
 bool is_named_like_code(Text path) {
-  std::string name = file_name(path);
+  std::string name = lower_name(path);
   if (ends_with_any(name, {".gz", ".xz", ".bz2", ".zst"}))
     name.erase(name.rfind('.'));
   return !dotted_numbers(after(name, ".so.")).empty() ||
@@ -147,19 +147,19 @@ bool is_named_like_code(Text path) {
 }
 
 bool is_named_like_data(Text path) {
-  return contains(file_name(path), ".") && !is_named_like_code(path);
+  return contains(lower_name(path), ".") && !is_named_like_code(path);
 }
 
 bool is_named_like_package(Text path) {
-  const std::string name = file_name(path);
+  const std::string name = lower_name(path);
   return ends_with_any(name, {".whl", ".conda", ".deb", ".nupkg"}) || name == "layer.tar" ||
          (starts_with(name, "pkg-") && contains(name, ".tar")) || contains(path, "blobs/sha256/");
 }
 
 bool is_named_like_archive(Text path) {
-  return ends_with_any(file_name(path), {".whl", ".conda", ".deb", ".nupkg", ".rpm", ".zip", ".7z",
-                                         ".tar", ".tgz", ".txz", ".tbz2", ".tar.gz", ".tar.xz",
-                                         ".tar.bz2", ".tar.zst", ".tar.lzma"});
+  return ends_with_any(lower_name(path), {".whl", ".conda", ".deb", ".nupkg", ".rpm", ".zip", ".7z",
+                                          ".tar", ".tgz", ".txz", ".tbz2", ".tar.gz", ".tar.xz",
+                                          ".tar.bz2", ".tar.zst", ".tar.lzma"});
 }
 
 } // namespace cuda_arch

@@ -3,7 +3,7 @@
 namespace cuda_arch {
 namespace {
 
-struct Layout {
+struct PeLayout {
   uint64_t section_table = 0;
   uint64_t section_count = 0;
   uint64_t string_table = 0;
@@ -20,7 +20,7 @@ bool is_big_object(Text head) {
   return starts_with(head, Text("\0\0\xFF\xFF\x02\0", 6));
 }
 
-Layout read_layout(const Source& file) {
+PeLayout read_layout(const Source& file) {
   const std::string head = file.peek(0, 64);
   if (is_big_object(head)) {
     const uint64_t symbols = field<uint32_t>(head, 52);
@@ -28,7 +28,7 @@ Layout read_layout(const Source& file) {
             ""};
   }
 
-  Layout layout;
+  PeLayout layout;
   layout.is_object = !starts_with(head, "MZ");
   const uint64_t start = layout.is_object ? 0 : uint64_t{field<uint32_t>(head, 60)} + 4;
   if (!layout.is_object && file.read(start - 4, 4, "the PE header") != Text("PE\0\0", 4))
@@ -46,7 +46,7 @@ Layout read_layout(const Source& file) {
   return layout;
 }
 
-std::string section_table(const Source& file, const Layout& layout) {
+std::string section_table(const Source& file, const PeLayout& layout) {
   return file.read(layout.section_table, layout.section_count * kSectionHeader,
                    "the section table");
 }
@@ -63,7 +63,7 @@ Source at_address(const Source& file, Text sections, uint32_t address) {
 }
 
 // The first eight characters, which is all that a linked file keeps.
-std::string section_name(const Source& file, const Layout& layout, Text header) {
+std::string section_name(const Source& file, const PeLayout& layout, Text header) {
   const Text name = string_at(header.substr(0, 8), 0);
   const std::optional<int> offset = to_number(after(name, "/"));
   return offset ? file.peek(layout.string_table + static_cast<uint64_t>(*offset), 8)
@@ -85,7 +85,7 @@ bool is_coff(Text head) {
 }
 
 Fatbins pe_fatbins(const Source& file) {
-  const Layout layout = read_layout(file);
+  const PeLayout layout = read_layout(file);
   const std::string table = section_table(file, layout);
 
   Fatbins fatbins;
@@ -129,7 +129,7 @@ Imports pe_imports(const Source& file) {
   constexpr uint64_t kMostEntries = 4096;
   if (!is_pe(file.peek(0, 64)))
     return {};
-  const Layout layout = read_layout(file);
+  const PeLayout layout = read_layout(file);
   const std::string sections = section_table(file, layout);
   Imports imports{layout.machine, {}};
   for (const Table& table : {Table{8, 20, 12, false}, Table{104, 32, 4, true}}) {

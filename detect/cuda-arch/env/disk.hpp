@@ -10,6 +10,10 @@ namespace cuda_arch {
 
 namespace fs = std::filesystem;
 
+inline std::string file_name(const fs::path& path) {
+  return path.filename().string();
+}
+
 // These three take what cannot be reached to be absent.
 bool is_folder(const fs::path& path);
 bool is_file(const fs::path& path);

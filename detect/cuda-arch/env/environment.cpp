@@ -8,10 +8,6 @@
 namespace cuda_arch {
 namespace {
 
-std::string file_name(const std::string& path) {
-  return fs::path(path).filename().string();
-}
-
 uint64_t bytes_of(const File& file) {
   uint64_t total = 0;
   for (const auto& [code, size] : file.sizes)

@@ -9,7 +9,7 @@
 namespace cuda_arch {
 namespace {
 
-std::string key_of(const fs::path& path) {
+std::string path_key(const fs::path& path) {
   return path.lexically_normal().generic_string();
 }
 
@@ -47,7 +47,7 @@ public:
     for (const std::string& file : metadata.files) {
       for (const Text mark : {".dist-info", ".egg-info"})
         if (contains(file, mark))
-          conda_infos[key_of(prefix / before(file, mark)) + std::string(mark)] =
+          conda_infos[path_key(prefix / before(file, mark)) + std::string(mark)] =
               inventory.packages.size();
       claim(package, prefix, file);
     }
@@ -134,7 +134,7 @@ private:
   }
 
   bool is_claimed(const std::string& path) const {
-    return claimed.count(path) || claimed.count(key_of(resolved(path)));
+    return claimed.count(path) || claimed.count(path_key(resolved(path)));
   }
 
   static Package package_of(const Metadata& metadata, Installer installer) {
@@ -170,13 +170,13 @@ private:
       if (sort == Sort::library)
         package.missing.push_back(path);
     } else if (sort != Sort::unknown || looks_binary(path)) {
-      claimed.insert(*package.files.insert(key_of(resolved(path))).first);
+      claimed.insert(*package.files.insert(path_key(resolved(path))).first);
     }
   }
 
   void claim(Package& package, const fs::path& base, Text file) {
     if (sort_of(file) != Sort::other) // which is most of them, so it comes before any path is made
-      add_file(package, key_of(base / replace_all(file, "\\", "/")));
+      add_file(package, path_key(base / replace_all(file, "\\", "/")));
   }
 
   void claim_folder(Package& package, const fs::path& folder) {
@@ -198,7 +198,7 @@ private:
       if (is_folder(entry))
         claim_folder(package, entry);
       else
-        add_file(package, key_of(entry));
+        add_file(package, path_key(entry));
     }
   }
 
@@ -244,7 +244,7 @@ private:
     const bool is_egg = info.extension() == ".egg-info";
     Package package = describe(is_file(info) ? info : info / (is_egg ? "PKG-INFO" : "METADATA"),
                                info.stem().string());
-    if (const auto conda = conda_infos.find(key_of(info)); conda != conda_infos.end()) {
+    if (const auto conda = conda_infos.find(path_key(info)); conda != conda_infos.end()) {
       if (is_hidden(site, package.name))
         hidden.insert(conda->second);
       return;
@@ -271,7 +271,7 @@ private:
     if (is_folder(egg))
       claim_folder(package, egg);
     else
-      add_file(package, key_of(egg));
+      add_file(package, path_key(egg));
     // Earlier versions stay on the disk, but leave the list.
     const std::string in_use = text(site.folder / "easy-install.pth");
     if (in_use.empty() || contains(in_use, egg.filename().string()))

@@ -56,7 +56,7 @@ bool names_a_model(const Strings& words) {
          std::any_of(words.begin(), words.end(), is_more_than_a_short_number);
 }
 
-bool has_words(const Row& row, const Typed& typed) {
+bool has_words(const NameRow& row, const Typed& typed) {
   return std::all_of(typed.words.begin(), typed.words.end(), [&](const std::string& word) {
     // A laptop's GTX 960 is the 960M.
     return contains(row.words, " " + word + " ") ||
@@ -95,9 +95,9 @@ bool looks_like_a_product(Text text) {
          std::none_of(all.begin(), all.end(), is_prose);
 }
 
-const Rows& name_rows() {
-  static const Rows rows = [] {
-    Rows all;
+const NameRows& name_rows() {
+  static const NameRows rows = [] {
+    NameRows all;
     for (const Product& product : products())
       all.push_back({spaced(" " + product.name + " "), &product});
     return all;
@@ -125,7 +125,7 @@ bool Typed::allows(int capability) const {
   return generation.empty() || lower(facts(capability).generation) == generation;
 }
 
-bool Typed::allows(const Row& row) const {
+bool Typed::allows(const NameRow& row) const {
   const std::vector<int>& all = row.product->capabilities;
   return std::any_of(all.begin(), all.end(), [&](int each) { return allows(each); });
 }
@@ -145,7 +145,7 @@ Meanings loose_name(Text name) {
     // "3050 " may go on as "3050 A".
     const bool may_join = ends_with(start, "0 ") || ends_with(start, "0 a");
     const std::string lettered = may_join ? whole.substr(0, whole.size() - 1) + "a" : start;
-    for (const Row& row : name_rows())
+    for (const NameRow& row : name_rows())
       if (const Text all = Text(row.words).substr(0, row.words.size() - 1);
           contains(all, start) || contains(all, lettered))
         found.rows.push_back(row);
@@ -155,9 +155,9 @@ Meanings loose_name(Text name) {
     typed = Typed::parse(whole);
     if (names_a_model(typed.words))
       std::copy_if(name_rows().begin(), name_rows().end(), std::back_inserter(found.rows),
-                   [&](const Row& row) { return has_words(row, typed) && typed.allows(row); });
+                   [&](const NameRow& row) { return has_words(row, typed) && typed.allows(row); });
   }
-  for (const Row& row : found.rows)
+  for (const NameRow& row : found.rows)
     for (const int capability : row.product->capabilities)
       if (typed.allows(capability))
         found.capabilities.insert(capability);

@@ -29,13 +29,13 @@ std::string why_unresolved(Text name);
 constexpr size_t kLongestName = 200;
 
 // A product, with its name in lower case and a space around each word.
-struct Row {
+struct NameRow {
   std::string words;
   const Product* product;
 };
-using Rows = std::vector<Row>;
+using NameRows = std::vector<NameRow>;
 
-const Rows& name_rows();
+const NameRows& name_rows();
 
 // What a typed name says.
 struct Typed {
@@ -45,12 +45,12 @@ struct Typed {
 
   static Typed parse(Text name);
   bool allows(int capability) const;
-  bool allows(const Row& row) const;
+  bool allows(const NameRow& row) const;
 };
 
 // The products that a name may mean as people type it.
 struct Meanings {
-  Rows rows;
+  NameRows rows;
   Capabilities capabilities;
 };
 

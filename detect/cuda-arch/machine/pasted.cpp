@@ -74,7 +74,7 @@ bool goes_on(Text line, Text value) {
   return is_one_of(next, {"and", "but", "was", "is", "or", "worked", "works", "before", "which"});
 }
 
-class Reader {
+class PasteReader {
 public:
   Sightings found;
 
@@ -199,7 +199,7 @@ private:
 } // namespace
 
 Sightings read_pasted(Text text) {
-  Reader reader;
+  PasteReader reader;
   for (const Text line : split(text, '\n'))
     reader.read_line(uncoloured(line));
   return reader.found;

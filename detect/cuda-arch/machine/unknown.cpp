@@ -12,18 +12,18 @@ namespace {
 constexpr size_t kNearNames = 6;
 constexpr int kMaxwell = 50;
 
-Rows filtered(const Rows& rows, const std::function<bool(const Row&)>& wanted) {
-  Rows kept;
+NameRows filtered(const NameRows& rows, const std::function<bool(const NameRow&)>& wanted) {
+  NameRows kept;
   std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept), wanted);
   return kept;
 }
 
-Rows with_word(const Rows& rows, const std::string& word) {
-  return filtered(rows, [&](const Row& row) { return contains(row.words, " " + word + " "); });
+NameRows with_word(const NameRows& rows, const std::string& word) {
+  return filtered(rows, [&](const NameRow& row) { return contains(row.words, " " + word + " "); });
 }
 
-Rows shortest_first(Rows rows) {
-  std::sort(rows.begin(), rows.end(), [](const Row& a, const Row& b) {
+NameRows shortest_first(NameRows rows) {
+  std::sort(rows.begin(), rows.end(), [](const NameRow& a, const NameRow& b) {
     return std::pair(a.product->name.size(), Text(a.product->name)) <
            std::pair(b.product->name.size(), Text(b.product->name));
   });
@@ -50,8 +50,8 @@ Slip slip_between(Text typed, Text word) {
 }
 
 // The rows whose model is most like a typed name's, within the series and generation that it names.
-Rows near_rows(const Typed& typed) {
-  Rows pool = filtered(name_rows(), [&](const Row& row) { return typed.allows(row); });
+NameRows near_rows(const Typed& typed) {
+  NameRows pool = filtered(name_rows(), [&](const NameRow& row) { return typed.allows(row); });
   std::string model;
   for (const std::string& word : typed.words)
     if (is_series(word))
@@ -62,34 +62,34 @@ Rows near_rows(const Typed& typed) {
   if (model.empty())
     return {};
 
-  Rows rows;
+  NameRows rows;
   for (const Slip slip : {Slip::none, Slip::swap, Slip::unfinished, Slip::one_key})
     if (rows.empty())
-      rows = filtered(pool, [&](const Row& row) {
+      rows = filtered(pool, [&](const NameRow& row) {
         const std::vector<Text> all = words(row.words);
         return std::any_of(all.begin(), all.end(),
                            [&](Text word) { return slip_between(model, word) == slip; });
       });
   // Where there is a choice, take those that have the other words too, and none before Maxwell.
-  const auto prefer = [&](const Rows& some) { rows = some.empty() ? rows : some; };
+  const auto prefer = [&](const NameRows& some) { rows = some.empty() ? rows : some; };
   for (const std::string& word : typed.words)
     prefer(with_word(rows, word));
-  prefer(
-      filtered(rows, [](const Row& row) { return row.product->capabilities.back() >= kMaxwell; }));
+  prefer(filtered(rows,
+                  [](const NameRow& row) { return row.product->capabilities.back() >= kMaxwell; }));
   return rows;
 }
 
 // Without the longer names of one that is shown.
 Strings near_names(Text name) {
   Strings near;
-  Rows rows = shortest_first(near_rows(Typed::parse(name)));
+  NameRows rows = shortest_first(near_rows(Typed::parse(name)));
   while (!rows.empty() && near.size() < kNearNames) {
     const Product& shown = *rows.front().product;
     Strings capabilities;
     for (const int capability : shown.capabilities)
       capabilities.push_back(dotted(capability));
     near.push_back(shown.name + " (" + join(capabilities, ", ") + ")");
-    rows = filtered(rows, [&](const Row& row) {
+    rows = filtered(rows, [&](const NameRow& row) {
       const std::string other = row.product->name + " ";
       return row.product->capabilities != shown.capabilities ||
              !(starts_with(other, shown.name + " ") || starts_with(other, shown.name + "-"));
@@ -100,12 +100,12 @@ Strings near_names(Text name) {
 
 // The capabilities, and for each a product that has only that one.
 std::string candidates(Text name, const Capabilities& capabilities) {
-  const Rows rows = shortest_first(loose_name(name).rows);
+  const NameRows rows = shortest_first(loose_name(name).rows);
   Strings numbers;
   Strings examples;
   for (const int capability : capabilities) {
     numbers.push_back(dotted(capability));
-    const auto example = std::find_if(rows.begin(), rows.end(), [&](const Row& row) {
+    const auto example = std::find_if(rows.begin(), rows.end(), [&](const NameRow& row) {
       return row.product->capabilities == std::vector{capability};
     });
     if (example != rows.end())

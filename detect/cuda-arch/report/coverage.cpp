@@ -9,12 +9,13 @@
 namespace cuda_arch {
 namespace {
 
-std::string file_name(Text path) {
+std::string innermost_name(Text path) {
   return std::string(trim(path.substr(path.find_last_of("/(") + 1), ")"));
 }
 
 std::string some_of(const Strings& paths, const char* one, const char* many) {
-  return paths.size() == 1 ? file_name(paths.front()) + one : counted(paths.size(), "file") + many;
+  return paths.size() == 1 ? innermost_name(paths.front()) + one
+                           : counted(paths.size(), "file") + many;
 }
 
 std::string remark(const Reach& reach) {

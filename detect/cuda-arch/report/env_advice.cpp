@@ -11,10 +11,6 @@
 namespace cuda_arch {
 namespace {
 
-std::string file_name(const std::string& path) {
-  return fs::path(path).filename().string();
-}
-
 // "5.0 6.0 9.0a", which is what people know of their GPU. A variant adds nothing to its plain code.
 std::string capabilities_in(const std::set<Code>& list) {
   std::map<int, Variant> widest;

@@ -6,7 +6,7 @@ namespace cuda_arch {
 namespace {
 
 constexpr uint64_t kMemberHeader = 60;
-constexpr size_t kLongestName = 4096;
+constexpr size_t kLongestMemberName = 4096;
 
 uint64_t decimal(Text text) {
   text = trim(text);
@@ -77,7 +77,7 @@ void Ar::resolve(ArMember& member) const {
   if (starts_with(field, "#1/") && field.size() > 3 && member.data) { // BSD: it precedes the data
     const uint64_t size = decimal(Text(field).substr(3));
     const Source data = *member.data;
-    member.name = string_at(data.slice(0, size, "a member's name").peek(0, kLongestName), 0);
+    member.name = string_at(data.slice(0, size, "a member's name").peek(0, kLongestMemberName), 0);
     member.data = data.slice(size, data.size() - size, "a member");
     return;
   }
