@@ -52,8 +52,7 @@ install_library() {
   if ! {
     cmake -G Ninja -S "$1" -B "$prefix/build" "${toolchain[@]}" "${@:2}" \
       "-DCMAKE_INSTALL_PREFIX=$prefix" -DCMAKE_INSTALL_LIBDIR=lib \
-      -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS_RELEASE='-O2 -DNDEBUG' \
-      -DCMAKE_POSITION_INDEPENDENT_CODE=ON &&
+      -DCMAKE_C_FLAGS_RELEASE='-O2 -DNDEBUG' -DCMAKE_POSITION_INDEPENDENT_CODE=ON &&
       cmake --build "$prefix/build" --target install
   } &>"$log"; then
     tail -n 40 "$log" >&2
@@ -62,21 +61,20 @@ install_library() {
   rm -r "$prefix/build" "$log"
 }
 
-# After need_compiler. Builds the libraries again when their recipe changes.
+# need_libraries BUILD-TYPE: after need_compiler and need_library_sources. Builds them again when
+# the type or their recipe changes.
 need_libraries() {
   local recipe name
-  recipe=$(cat "${BASH_SOURCE[0]}" "$root"/scripts/libraries/* | sha256sum)
+  recipe="$1 $(cat "${BASH_SOURCE[0]}" "$root"/scripts/libraries/* | sha256sum)"
   [[ $(cat "$prefix/installed" 2>/dev/null) != "$recipe" ]] || return 0
-  need_packages cmake ninja-build nlohmann-json3-dev libcli11-dev
-  need_library_sources
   say "Building the tool's libraries into $prefix"
   rm -rf "$prefix"
   mkdir -p "$prefix"/{include,share/cmake,licenses}
   cp -r /usr/include/{CLI,nlohmann} "$prefix/include"
   cp -r /usr/share/cmake/{CLI11,nlohmann_json} "$prefix/share/cmake"
-  install_library "$sources/zlib-ng" -DZLIB_COMPAT=ON \
+  install_library "$sources/zlib-ng" "-DCMAKE_BUILD_TYPE=$1" -DZLIB_COMPAT=ON \
     -D{BUILD_SHARED_LIBS,BUILD_TESTING,WITH_AVX512,WITH_GZFILEOP}=OFF
-  install_library "$root/scripts/libraries" "-DSOURCES=$sources"
+  install_library "$root/scripts/libraries" "-DCMAKE_BUILD_TYPE=$1" "-DSOURCES=$sources"
 
   for name in "${from_debian[@]}"; do
     cp "$sources/$name/debian/copyright" "$prefix/licenses/$name"

@@ -1,8 +1,6 @@
 # The module's tests drive CMake from pytest. Each test function is a CTest test of its own, so that
 # one which cannot run here shows as skipped.
 
-set(CMAKE_UNITY_BUILD OFF) # only the tool is written for it
-
 if(CUDA_ARCH_BUILD_TOOL)
   find_package(GTest)
   if(GTest_FOUND)
@@ -28,7 +26,8 @@ add_executable(wrapper ../detect/force/wrapper.cpp)
 set_target_properties(wrapper PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
 
 set(variables "TEST_BUILD=${PROJECT_BINARY_DIR}" "TEST_CMAKE=${CMAKE_COMMAND}")
-list(APPEND variables PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+# pytest starts once for each test, so it loads no plugins and keeps its bytecode.
+list(APPEND variables PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTHONDONTWRITEBYTECODE=)
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
 foreach(file IN LISTS files)
