@@ -2,8 +2,9 @@
 
 _cuda_arch_use(support/Text model/Code report/Describe report/Notes)
 
-# What was chosen, and for what. `applied` is false where only the audit will use it.
-function(_cuda_arch_status_block out applied decision)
+# What was chosen, and for what. `applied` is false where only the audit will use it, and
+# `overruled` is true where an earlier decision is forced on the project.
+function(_cuda_arch_status_block out applied overruled decision)
   set(plan ${decision}.plan)
   _cuda_arch_plan_entries(entries ${plan})
   _cuda_arch_describe_source(source ${decision}.request ${decision}.machine)
@@ -11,6 +12,8 @@ function(_cuda_arch_status_block out applied decision)
   _cuda_arch_describe_gpus(hidden "${${decision}.machine.hidden}" TRUE)
   if(applied)
     set(text "CudaArchSelect: building for ${entries}\nPolicy   ${${plan}.policy} (${source})\n")
+  elseif(overruled)
+    set(text "CudaArchSelect: auditing other targets against this set-up\n")
   else()
     set(text "CudaArchSelect: auditing the project's own flags, where it would choose ${entries}\n")
   endif()
