@@ -15,13 +15,13 @@ std::string path_key(const fs::path& path) {
 
 // A project's folder also holds its history, environments and caches.
 bool is_source_folder(const fs::path& folder) {
-  const std::string name = folder.filename().string();
+  const std::string name = file_name(folder);
   return !starts_with(name, ".") && name != "node_modules" && name != "__pycache__" &&
          !is_file(folder / "pyvenv.cfg") && !is_folder(folder / "conda-meta");
 }
 
 bool is_build_folder(const fs::path& folder) {
-  return starts_with(folder.filename().string(), "build") && !is_file(folder / "__init__.py");
+  return starts_with(file_name(folder), "build") && !is_file(folder / "__init__.py");
 }
 
 // A source tree keeps the modules that were built for other versions of Python.
@@ -108,7 +108,7 @@ public:
   void drop_hidden() {
     for (const auto& [info, index] : conda_infos)
       if (!is_folder(info) && !is_file(info) &&
-          found.count(canonical_name(before(fs::path(info).filename().string(), "-"))))
+          found.count(canonical_name(before(file_name(info), "-"))))
         hidden.insert(index);
     for (auto index = hidden.rbegin(); index != hidden.rend(); ++index)
       inventory.packages.erase(inventory.packages.begin() + static_cast<ptrdiff_t>(*index));
@@ -129,9 +129,7 @@ private:
   };
 
   // An uninstall that was cut short leaves ~orch, which nothing imports.
-  static bool is_leftover(const fs::path& path) {
-    return starts_with(path.filename().string(), "~");
-  }
+  static bool is_leftover(const fs::path& path) { return starts_with(file_name(path), "~"); }
 
   bool is_claimed(const std::string& path) const {
     return claimed.count(path) || claimed.count(path_key(resolved(path)));
@@ -192,7 +190,7 @@ private:
     if (modules.empty())
       modules.emplace_back(own);
     for (const fs::path& entry : children(site.folder)) {
-      const std::string name = entry.filename().string();
+      const std::string name = file_name(entry);
       if (std::find(modules.begin(), modules.end(), before(name, ".")) == modules.end())
         continue;
       if (is_folder(entry))
@@ -274,7 +272,7 @@ private:
       add_file(package, path_key(egg));
     // Earlier versions stay on the disk, but leave the list.
     const std::string in_use = text(site.folder / "easy-install.pth");
-    if (in_use.empty() || contains(in_use, egg.filename().string()))
+    if (in_use.empty() || contains(in_use, file_name(egg)))
       add(site, std::move(package));
   }
 

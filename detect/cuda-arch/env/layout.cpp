@@ -53,14 +53,14 @@ void add_site(std::vector<Site>& sites, const fs::path& folder) {
   const fs::path real = resolved(folder); // lib64 is often a link to lib
   const auto same = [&](const Site& site) { return site.folder == real; };
   if (is_folder(real) && std::none_of(sites.begin(), sites.end(), same))
-    sites.push_back({real, python_version(real.parent_path().filename().string())});
+    sites.push_back({real, python_version(file_name(real.parent_path()))});
 }
 
 // Those of one version of Python, or of all if none is given.
 void add_sites(std::vector<Site>& sites, const fs::path& prefix, const std::string& python) {
   for (const char* lib : {"local/lib64", "local/lib", "lib64", "lib"}) {
     for (const fs::path& folder : children(prefix / lib)) {
-      const std::string name = folder.filename().string();
+      const std::string name = file_name(folder);
       const std::string version = python_version(name);
       if ((starts_with(name, "python") || starts_with(name, "pypy")) &&
           (python.empty() || version.empty() || version == python))
@@ -128,7 +128,7 @@ void add_linked_sites(Layout& layout) {
 
 Layout find_layout(const std::optional<std::string>& named) {
   const fs::path given = named ? fs::path(*named) : active_prefix();
-  const bool is_python = is_file(given) && starts_with(given.filename().string(), "python");
+  const bool is_python = is_file(given) && starts_with(file_name(given), "python");
   if (!is_python && !is_folder(given))
     throw Error(given.string() + (is_file(given) ? ": not a folder; for a file, use cuda-arch check"
                                                  : ": no such folder. For a conda environment, "
