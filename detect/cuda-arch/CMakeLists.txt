@@ -24,18 +24,14 @@ endif()
 
 set(module "${CMAKE_CURRENT_SOURCE_DIR}/../../cmake/CudaArchSelect")
 set_property(
-  DIRECTORY
-  APPEND
-  PROPERTY CMAKE_CONFIGURE_DEPENDS "${module}/compatibility.json" "${module}/names.json"
-           "${module}/spellings.json" "${module}/VERSION" env/packages.json
+  DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${module}/compatibility.json"
+                            "${module}/names.json" "${module}/spellings.json" "${module}/VERSION"
 )
 file(READ "${module}/compatibility.json" compatibility)
 file(READ "${module}/names.json" names)
 file(READ "${module}/spellings.json" spellings)
 file(STRINGS "${module}/VERSION" version)
 configure_file(machine/embedded.cpp.in embedded.cpp @ONLY)
-file(READ env/packages.json packages)
-configure_file(env/packages.cpp.in packages.cpp @ONLY)
 
 add_library(
   cuda_arch_core STATIC
@@ -64,12 +60,6 @@ add_library(
   binary/ptx.cpp
   binary/scan.cpp
   commands.cpp
-  env/disk.cpp
-  env/environment.cpp
-  env/inventory.cpp
-  env/known.cpp
-  env/layout.cpp
-  env/metadata.cpp
   machine/csv.cpp
   machine/describe.cpp
   machine/detect.cpp
@@ -86,8 +76,6 @@ add_library(
   report/advice.cpp
   report/check.cpp
   report/coverage.cpp
-  report/env.cpp
-  report/env_advice.cpp
   report/json.cpp
   report/terminal.cpp
   report/text.cpp
@@ -99,8 +87,8 @@ add_library(
   verdict/survey.cpp
   verdict/vendor.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp"
-  "${CMAKE_CURRENT_BINARY_DIR}/packages.cpp"
 )
+include(env/Sources.cmake)
 # As one file it compiles in a quarter of the time. Whatever includes <windows.h> stays apart.
 # Clang's analyser follows a file's includes only if its name has "UnifiedSource".
 if(NOT DEFINED CMAKE_UNITY_BUILD)
