@@ -69,6 +69,26 @@ def test_fetchcontent_from_git(project, tmp_path):
     )
 
 
+@pytest.mark.parametrize("way", ["function", "extern", "package"])
+def test_include_works_outside_the_scope_that_fetched_it(project, tmp_path, way):
+    fetch = f'add_subdirectory("{ROOT}" fetched)'
+    if way == "package":
+        succeed(CMAKE, "--install", BUILD, "--prefix", tmp_path / "prefix")
+        fetch = f'find_package(CudaArchSelect REQUIRED PATHS "{tmp_path}/prefix")'
+    project.file("extern/CMakeLists.txt", fetch)
+    lines = ["function(fetch)", fetch, "endfunction()", "fetch()"]
+    project.file("own/Own.cmake", 'message(STATUS "own module")')
+    project.write(
+        "project(app NONE)",
+        'set(CMAKE_MODULE_PATH "${CMAKE_SOURCE_DIR}/own")',
+        *(["add_subdirectory(extern)"] if way == "extern" else lines),
+        "include(CudaArchSelect)",
+        "include(Own)",
+        "enable_language(CUDA)",
+    )
+    project.configure(GPUS="8.6").quiet().says("building for 86", "own module")
+
+
 def test_add_subdirectory_adds_nothing_unasked(project, tmp_path):
     copy_of_checkout(project.source / "third party")
     builds(
