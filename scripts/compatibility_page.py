@@ -37,7 +37,7 @@ SINCE = {
     "minor_compatibility": "A driver runs the SASS of later toolkits of its major version",
     "append_flags": "nvcc reads `NVCC_APPEND_FLAGS`",
     "compressed_code": "A driver reads zstd-compressed code, which `--compress-mode` writes",
-    "concatenated_code": "a driver may read what `nvcc -concat` builds; older ones do not",
+    "concatenated_code": "A driver may read what `nvcc -concat` builds; older ones do not",
 }
 
 

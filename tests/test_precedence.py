@@ -20,9 +20,9 @@ def test_each_source_outranks_the_next(project, order):
         assert project.configure(*arguments, **more).quiet().says(source).list == expected
 
     check("80", "from CUDAARCHS", env=exported)
-    check("75", "from the project's CMAKE_CUDA_ARCHITECTURES", env=GPU)
+    check("75", "from the project's CMAKE_CUDA_ARCHITECTURES", "-UCUDAARCHS", env=GPU)
     check("86", "POLICY in the environment", env=exported | {"CUDA_ARCH_POLICY": "native"})
-    check("89", "in CUDA_ARCH_GPUS", env=exported, GPUS="8.9")
+    check("89", "in CUDA_ARCH_GPUS", "-UCUDA_ARCH_POLICY", env=exported, GPUS="8.9")
     check("80-real", "from -DCMAKE_CUDA_ARCHITECTURES", env=exported, LIST="8.0")
     check("80-real", "from -DCMAKE_CUDA_ARCHITECTURES", env=exported)
     check("89", "in CUDA_ARCH_GPUS", "-UCMAKE_CUDA_ARCHITECTURES", env=exported)
@@ -57,7 +57,7 @@ def test_the_projects_cache_entry_is_the_projects_list(project):
 def test_cudaarchs_in_any_spelling_under_old_policies(project):
     project.write(INCLUDE, PROJECT, SHOW, minimum="3.18")
     assert project.configure(env=GPU | {"CUDAARCHS": "7.5 8.6"}).quiet().list == "75-real;86-real"
-    assert project.configure(env=GPU).quiet().list == "86"
+    assert project.configure(env=GPU).quiet().list == "75-real;86-real"
 
 
 def test_a_hard_coded_list_loses_what_cuda_13_dropped(project):
@@ -139,7 +139,7 @@ def test_a_forced_cache_entry_does_not_erase_the_users_list(project, minimum):
 def test_a_setting_that_the_project_caches_is_the_projects(project):
     project.write('set(CUDA_ARCH_GPUS 8.6 CACHE STRING "GPUs")', INCLUDE, PROJECT, SHOW)
     assert project.configure(env=driver(CUDAARCHS="80")).quiet().list == "80"
-    assert project.configure().quiet().list == "86"
+    assert project.configure("-UCUDAARCHS").quiet().list == "86"
     typed = "-DCUDA_ARCH_GPUS:STRING=9.0"
     assert project.configure(typed, env=driver(CUDAARCHS="80")).quiet().list == "90"
     project.write(INCLUDE, PROJECT, "set(CUDA_ARCH_MINIMUM 8.0)")

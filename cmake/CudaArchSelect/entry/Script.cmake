@@ -1,7 +1,7 @@
 # cmake -P CudaArchSelect.cmake: the answer on stdout, the explanation on stderr.
 
 _cuda_arch_use(support/Json support/Messages model/Decision gather/CacheOrigin gather/Settings)
-_cuda_arch_use(report/Answer pipeline/Decide)
+_cuda_arch_use(support/Scope report/Answer pipeline/Decide)
 
 # Prints to stdout, which message() cannot. In pieces, since a command line has a size limit.
 function(_cuda_arch_print text)
@@ -49,8 +49,32 @@ function(_cuda_arch_describe_machine out out_error)
   endif()
 endfunction()
 
+# Applies each -D that follows -P, which CMake leaves to the script. Anything else there that looks
+# like a setting is refused.
+function(_cuda_arch_apply_late_flags)
+  # cmake-lint: disable=C0103
+  set(is_late FALSE)
+  set(word "")
+  foreach(index RANGE 1 ${CMAKE_ARGC} 1)
+    if(NOT word STREQUAL "-D")
+      set(word "")
+    endif()
+    _cuda_arch_variable(next CMAKE_ARGV${index} "")
+    string(APPEND word "${next}")
+    if(NOT is_late)
+      string(REGEX MATCH "^-P" is_late "${word}")
+    elseif(word MATCHES "^-D([^:=]+)(:[A-Za-z]+)?=(.*)$")
+      set(${CMAKE_MATCH_1} "${CMAKE_MATCH_3}" CACHE STRING "" FORCE)
+      set_property(CACHE ${CMAKE_MATCH_1} PROPERTY TYPE UNINITIALIZED)
+    elseif(word MATCHES "^-(D.|[UC])|^[^/\\]*CUDA_?ARCH[^/\\]*(=|$)")
+      _cuda_arch_bad_value("An argument after -P" "${word}" "-D<name>=<value>")
+    endif()
+  endforeach()
+endfunction()
+
 # Prints the answer in the format that CUDA_ARCH_FORMAT names.
 function(_cuda_arch_run_script)
+  _cuda_arch_apply_late_flags()
   _cuda_arch_setting(given CUDA_ARCH_FORMAT cmake "")
   set(formats cmake plain nvcc clang torch msbuild json compiler machine)
   _cuda_arch_keyword(format CUDA_ARCH_FORMAT "${given.value}" "${formats}")

@@ -52,7 +52,8 @@ function(_cuda_arch_restore_cache)
   endif()
 endfunction()
 
-# Makes sure that the entry's origin can still be told after the project and CMake have set it.
+# Reads what the user did to the cache, before the project and CMake set it: keeps the entry's
+# origin plain, and drops what was kept from the environment and has been cleared.
 function(_cuda_arch_protect_cache_origin)
   _cuda_arch_is_from_command_line(from_command_line CMAKE_CUDA_ARCHITECTURES)
   if(from_command_line)
@@ -62,6 +63,11 @@ function(_cuda_arch_protect_cache_origin)
     set_property(CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING "${help}")
     _cuda_arch_keep_cache()
   endif()
+  _cuda_arch_exported_names(names)
+  foreach(name IN LISTS names)
+    _cuda_arch_use(gather/Exported)
+    _cuda_arch_review_variable(${name})
+  endforeach()
 endfunction()
 
 # The list that the project has set as a normal variable, now or before we replaced it.

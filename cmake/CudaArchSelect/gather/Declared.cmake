@@ -78,11 +78,13 @@ function(_cuda_arch_gpu_entries out out_has_files text origin)
   set(${out} "${entries}" PARENT_SCOPE)
   set(${out_has_files} ${has_files} PARENT_SCOPE)
 
-  # The build tool configures again from another folder, so a -D keeps the absolute paths.
-  if(origin STREQUAL "command-line" AND has_files)
-    list(TRANSFORM entries REPLACE "^@(.*)$" "\\1")
-    _cuda_arch_unescape(pinned "${entries}")
+  # The build tool configures again from another folder, so what is kept has the absolute paths.
+  list(TRANSFORM entries REPLACE "^@(.*)$" "\\1")
+  _cuda_arch_unescape(pinned "${entries}")
+  if(has_files AND origin STREQUAL "command-line")
     set_property(CACHE CUDA_ARCH_GPUS PROPERTY VALUE "${pinned}")
+  elseif(has_files AND origin STREQUAL "environment")
+    set_property(GLOBAL PROPERTY _cuda_arch_pinned_CUDA_ARCH_GPUS "${pinned}")
   endif()
 endfunction()
 

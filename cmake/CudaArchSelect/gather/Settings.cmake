@@ -10,14 +10,37 @@ function(_cuda_arch_cached out name)
   endif()
 endfunction()
 
+# A variable of the environment, or else what this build folder kept of it, or "".
+function(_cuda_arch_exported out name)
+  _cuda_arch_cached(value _cuda_arch_kept_${name})
+  if(DEFINED ENV{${name}})
+    set(value "$ENV{${name}}")
+  endif()
+  set(${out} "${value}" PARENT_SCOPE)
+endfunction()
+
+# The names of those that a build folder has kept, or is to keep.
+function(_cuda_arch_exported_names out)
+  set(settings POLICY GPUS DRIVER MINIMUM VARIANT EMBED_PTX CHECK FORCE TOOLKIT)
+  list(TRANSFORM settings PREPEND CUDA_ARCH_)
+  set(names "")
+  foreach(name IN LISTS settings ITEMS CUDAARCHS)
+    if(DEFINED ENV{${name}} OR DEFINED CACHE{_cuda_arch_kept_${name}})
+      list(APPEND names ${name})
+    endif()
+  endforeach()
+  set(${out} "${names}" PARENT_SCOPE)
+endfunction()
+
 # Whether a cache entry came from -D or a preset. Its help text is the only trace of that; from 4.4
-# on, CMake has a text of its own for the variables it knows.
+# on, CMake has a text of its own for the variables it knows. An entry that Exported.cmake made
+# can only have been edited by the user.
 function(_cuda_arch_is_from_command_line out name)
   set(${out} FALSE PARENT_SCOPE)
   if(DEFINED CACHE{${name}})
     _cuda_arch_property(help CACHE ${name} PROPERTY HELPSTRING)
     _cuda_arch_property(type CACHE ${name} PROPERTY TYPE)
-    if(type STREQUAL "UNINITIALIZED" OR help MATCHES "^No help, variable spec|^Default GPU arch")
+    if(type STREQUAL "UNINITIALIZED" OR help MATCHES "^(No help, var|Default GPU|Replaces what)")
       set(${out} TRUE PARENT_SCOPE)
     endif()
   endif()
@@ -42,7 +65,7 @@ function(_cuda_arch_setting out name default owner)
   _cuda_arch_is_from_command_line(from_command_line ${name})
   _cuda_arch_normal_value(value ${name} "${owner}")
   _cuda_arch_cached(cached ${name})
-  _cuda_arch_environment(exported ${name})
+  _cuda_arch_exported(exported ${name})
   set(origin project)
   if(from_command_line AND NOT cached STREQUAL "")
     set(value "${cached}")

@@ -5,7 +5,7 @@
 
 _cuda_arch_use(support/Messages support/Scope model/Decision model/Table)
 _cuda_arch_use(gather/CacheOrigin gather/Machine gather/Owner gather/Request gather/Toolkit)
-_cuda_arch_use(pipeline/Memo pipeline/ReportFile)
+_cuda_arch_use(gather/Settings pipeline/Memo pipeline/ReportFile)
 
 # Makes a decision for a directory, and gives its id and an outcome for _cuda_arch_tell.
 #
@@ -45,6 +45,7 @@ function(_cuda_arch_decide out_id out directory purpose project_list)
   if(id AND NOT id IN_LIST earlier)
     _cuda_arch_gather_machine(made.machine said.errors made.request made.toolkit)
     if(NOT said.errors)
+      _cuda_arch_keep_environment()
       _cuda_arch_conclude(said ${id} ${applied} made)
     endif()
     if(NOT version)
@@ -55,6 +56,17 @@ function(_cuda_arch_decide out_id out directory purpose project_list)
   foreach(field IN ITEMS warnings status errors)
     set(${out}.${field} "${said.${field}}" PARENT_SCOPE)
   endforeach()
+endfunction()
+
+# Has the build folder keep the settings of the environment, which have now been understood.
+function(_cuda_arch_keep_environment)
+  if(NOT CMAKE_SCRIPT_MODE_FILE)
+    _cuda_arch_exported_names(names)
+    foreach(name IN LISTS names)
+      _cuda_arch_use(gather/Exported)
+      _cuda_arch_keep_variable(${name})
+    endforeach()
+  endif()
 endfunction()
 
 # The toolkit record for a compiler from _cuda_arch_find_compiler. Where none was named, the best

@@ -65,6 +65,17 @@ function(_cuda_arch_describe_codes out codes)
   set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 
+# A capability for an example of CUDA_ARCH_GPUS, which the toolkit and the minimum allow.
+function(_cuda_arch_example_capability out request toolkit)
+  set(example ${${request}.minimum})
+  if(example LESS 75)
+    _cuda_arch_numbers(numbers "${${toolkit}.architectures}")
+    list(GET numbers -1 example)
+  endif()
+  _cuda_arch_dotted(example ${example})
+  set(${out} ${example} PARENT_SCOPE)
+endfunction()
+
 # Where the list came from.
 function(_cuda_arch_describe_source out request machine)
   set(list_from.command-line "-DCMAKE_CUDA_ARCHITECTURES")

@@ -1,6 +1,35 @@
 # The status block of a decision.
 
-_cuda_arch_use(support/Text model/Code report/Describe report/Notes)
+_cuda_arch_use(support/Text model/Code model/Gpu report/Describe report/Notes)
+
+# How to narrow a list that is wider than the user may have meant, or "".
+function(_cuda_arch_narrowing_note out request toolkit machine plan)
+  set(${out} "" PARENT_SCOPE)
+  if(${plan}.policy STREQUAL "portable" AND ${request}.policy STREQUAL "auto")
+    if(NOT ${request}.package)
+      _cuda_arch_example_capability(cc ${request} ${toolkit})
+      _cuda_arch_use(support/Shell)
+      _cuda_arch_flag(flag CUDA_ARCH_GPUS ${cc})
+      set(text "to build for fewer GPUs, name them, as in ${flag},")
+      set(${out} "${text} or give the oldest in -DCUDA_ARCH_MINIMUM" PARENT_SCOPE)
+    endif()
+  elseif(${request}.source STREQUAL "environment")
+    _cuda_arch_gpu_capabilities(capabilities "${${machine}.gpus}")
+    _cuda_arch_numbers(spare "${${plan}.codes}")
+    foreach(cc IN LISTS capabilities)
+      _cuda_arch_best(best "${${plan}.codes}" ${cc})
+      if(NOT best) # a warning says what to do
+        return()
+      endif()
+      _cuda_arch_numbers(used "${best}")
+      list(REMOVE_ITEM spare ${used})
+    endforeach()
+    if(capabilities AND spare)
+      set(text "CUDAARCHS is wider than the GPUs need; to build for them alone,")
+      set(${out} "${text} pass -DCUDA_ARCH_POLICY=native" PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
 
 # What was chosen, and for what. `applied` is false where only the audit will use it, and
 # `overruled` is true where an earlier decision is forced on the project.
@@ -23,6 +52,13 @@ function(_cuda_arch_status_block out applied overruled decision)
     string(APPEND text "Code     ${codes}\n")
   endif()
   _cuda_arch_notes(notes ${decision}.toolkit ${decision}.machine ${plan})
+  if(applied)
+    _cuda_arch_narrowing_note(
+      note ${decision}.request ${decision}.toolkit ${decision}.machine ${plan}
+    )
+    _cuda_arch_escape(note "${note}")
+    list(APPEND notes ${note})
+  endif()
   foreach(note IN LISTS notes)
     _cuda_arch_unescape(note "${note}")
     string(APPEND text "Note     ${note}\n")
