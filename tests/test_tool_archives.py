@@ -81,7 +81,7 @@ def test_7z_conda_and_the_rarer_kinds_of_zip_and_tar():
 
 
 def culprits(path):
-    (problem,) = files("check", path, "--gpu=9.0")[path]["verdicts"][0]["problems"]
+    (problem,) = files("check", path, "--gpu=9.0", code=1)[path]["verdicts"][0]["problems"]
     return problem["origins"]
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import ROOT, nvcc, tool, toolkit, toolkit_version, toolkits
+from tool.partial_programs import PROGRAMS, link
 from tool.support import build, cuda_arch, files, must, verdicts
 
 CASES = (ROOT / "tests" / "cases" / "compatibility.jsonl").read_text().splitlines()
@@ -96,8 +97,8 @@ def test_no_false_alarm_on_vendor_libraries():
 def test_a_stale_object_is_named(tmp_path):
     stale = build(tmp_path / "stale.o", "80-real", "-c")
     app = build(tmp_path / "app", "90-real", stale, main=True)
-    assert verdicts(app) == {str(app): "partial"}
-    done = cuda_arch("check", app, "--gpu", "H100", "--strict")
+    assert verdicts(app, "--allow-partial") == {str(app): "partial"}
+    done = cuda_arch("check", app, "--gpu", "H100")
     assert done.code == 1
     done.says("Built for sm_80", "Sources stale Kernels stale_kernel(int*)", "with 90-real in")
     assert "app_kernel" not in done.out
@@ -106,6 +107,16 @@ def test_a_stale_object_is_named(tmp_path):
     cuda_arch("check", app, "--gpu", "H100").says("stale_kernel(int*)")
     must(tool("ar"), "rc", tmp_path / "libs.a", stale)
     cuda_arch("check", tmp_path / "libs.a", "--gpu", "H100").says("Objects stale.o")
+
+
+def test_partial_programs(tmp_path):
+    for name, case in PROGRAMS.items():
+        app = link(case, tmp_path)
+        assert verdicts(app, code=0 if case.passes else 1) == {str(app): "partial"}, name
+        assert verdicts(app, "--strict", code=1) == verdicts(app, "--allow-partial")
+        said = cuda_arch("check", app, "--gpu=9.0").said
+        assert "will fail" not in said
+        assert case.passes or "_packed" not in said  # the vendor's spare kernels are not blamed
 
 
 def test_a_stale_library_is_named(tmp_path):

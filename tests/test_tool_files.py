@@ -38,7 +38,7 @@ def test_members_of_containers_are_judged_one_by_one(tmp_path):
 def test_a_static_archive_is_one_file(tmp_path):
     objects = [host(tmp_path / f"a_long_name_for_{n}.o", n, "-c") for n in (80, 100)]
     must(tool("ar"), "rcs", "lib.a", *objects)
-    assert verdicts("lib.a") == {"lib.a": "partial"}
+    assert verdicts("lib.a", code=1) == {"lib.a": "partial"}
     cuda_arch("check", "lib.a", "--gpu", "9.0").says("Objects a_long_name_for_100.o")
 
 
@@ -181,8 +181,10 @@ def test_libraries_that_need_each_other(tmp_path):
 def test_strict_is_for_the_named_files(tmp_path):
     host(tmp_path / "vendor.so", 80, "-shared", host(tmp_path / "new.o", 100, "-c"))
     host(tmp_path / "app.so", 80, *KEEP, "./vendor.so")
-    assert verdicts("app.so", "--strict") == {"app.so": "jit", "./vendor.so": "partial"}
-    assert verdicts("app.so", "vendor.so", "--strict", code=1)["vendor.so"] == "partial"
+    assert verdicts("app.so", code=1) == {"app.so": "jit", "./vendor.so": "partial"}
+    old = ["--strict", "--allow-partial"]
+    assert verdicts("app.so", *old) == {"app.so": "jit", "./vendor.so": "partial"}
+    assert verdicts("app.so", "vendor.so", *old, code=1)["vendor.so"] == "partial"
 
 
 def test_several_gpus_get_a_table_and_each_a_remedy(tmp_path):

@@ -37,7 +37,11 @@ def test_failures_lead_and_files_without_code_are_one_count():
 
 def test_partial_shows_the_lists_of_all_fatbins_and_is_no_clean_pass():
     Path("lib").write_bytes(fatbin(100, "rare") * 9 + fatbin(120, "usual") * 20 + fatbin(80) * 3)
-    done = check("lib").quiet().says("29 of 32 fatbins do not load", "Only part of 1 file loads")
+    check("lib").says("To fix lib: rebuild", "pass --allow-partial")
+    done = check("lib", "--allow-partial").quiet()
+    done.says(
+        "29 of 32 fatbins do not load", "Only part of 1 file loads, and the rest looks needed"
+    )
     done.says("Built for compute_120 (20 fatbins) compute_100 (9 fatbins) Kernels usual")
     done.says("What loads compute_80 (3 fatbins)")
     assert "No file fails" not in done.out

@@ -83,6 +83,7 @@ add_library(
   verdict/cpu.cpp
   verdict/gate.cpp
   verdict/judge.cpp
+  verdict/partial.cpp
   verdict/rule.cpp
   verdict/survey.cpp
   verdict/vendor.cpp

@@ -46,6 +46,7 @@ Survey read_paths(const Options& options, const Gpus& gpus, Follow follow) {
   Survey found = survey(options.paths, gpus, follow, show_progress);
   clear_progress();
   found.strict = options.strict;
+  found.allow_partial = options.allow_partial;
   exclude(found, options.paths, options.excludes);
   if (options.require_code)
     require_code(found, options.paths);

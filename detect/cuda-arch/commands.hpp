@@ -14,6 +14,7 @@ struct Options {
   std::optional<std::string> prefix;
   bool require_code = false;
   bool strict = false;
+  bool allow_partial = false;
   bool json = false;
 };
 

@@ -71,7 +71,9 @@ int run(const cuda_arch::Strings& arguments) {
              "Leave out the files and folders that match, as in '*hopper*'");
     command->add_flag("--require-code", options.require_code,
                       "Fail if a PATH holds no device code");
-    command->add_flag("--strict", options.strict, "Fail if only part of a named file loads");
+    command->add_flag("--strict", options.strict, "Fail if any part of a named file does not load");
+    command->add_flag("--allow-partial", options.allow_partial,
+                      "Pass a file of which any part loads");
   }
   for (CLI::App* command : {detect, inspect, check, env, coverage})
     command->add_flag("--json", options.json, "Print JSON");

@@ -49,6 +49,18 @@ Fatbin linked(Text list) {
   return build(list, Role::linked);
 }
 
+Fatbin packed(Text list) {
+  Fatbin fatbin = build(list);
+  for (Image& image : fatbin.images) {
+    const std::string plain = image.payload.all();
+    std::string bytes(ZSTD_compressBound(plain.size()), '\0');
+    bytes.resize(ZSTD_compress(bytes.data(), bytes.size(), plain.data(), plain.size(), 1));
+    image.compression = Compression::zstd;
+    image.payload = Source(bytes);
+  }
+  return fatbin;
+}
+
 TEST(Rule, PassesTheCasesThatTheModulePasses) {
   const std::map<Verdict, std::string> passing{
       {Verdict::runs, "sass"}, {Verdict::jit, "ptx"}, {Verdict::unverified, "unverified"}};
@@ -78,17 +90,9 @@ TEST(Rule, LaterCuda11NeedsALaterDriverOfBranch450) {
 }
 
 TEST(Rule, CompressedCodeNeedsADriverForCuda124) {
-  Fatbin fatbin = build("90-real");
-  EXPECT_EQ(h100({fatbin}, "12.3"), "runs");
-
-  Image& image = fatbin.images[0];
-  const std::string cubin = image.payload.all();
-  std::string packed(ZSTD_compressBound(cubin.size()), '\0');
-  packed.resize(ZSTD_compress(packed.data(), packed.size(), cubin.data(), cubin.size(), 1));
-  image.compression = Compression::zstd;
-  image.payload = Source(packed);
-  EXPECT_EQ(h100({fatbin}, "12.3"), "fails");
-  EXPECT_EQ(h100({fatbin}, "12.4"), "runs");
+  EXPECT_EQ(h100({build("90-real")}, "12.3"), "runs");
+  EXPECT_EQ(h100({packed("90-real")}, "12.3"), "fails");
+  EXPECT_EQ(h100({packed("90-real")}, "12.4"), "runs");
 }
 
 TEST(Rule, PtxFromPastTheTableIsTooNewForEveryDriverInIt) {
@@ -138,6 +142,54 @@ TEST(Glob, AgreesWithTheCLibrary) {
 
 TEST(Judge, ADriverTooOldForSomeCodeFailsAll) {
   EXPECT_EQ(h100({build("90a-real"), build("90-real", Role::whole, "k", {13, 0})}), "fails");
+}
+
+// Whether a file with these lists, in this order, is partial and lacks code that it needs.
+bool lacks(Text gpu, const Fatbins& fatbins) {
+  const Judgement judgement = on(gpu, "12.9", fatbins);
+  EXPECT_EQ(judgement.verdict, Verdict::partial);
+  return judgement.incomplete;
+}
+
+TEST(Partial, TheGeneralListIsTheFirstWithKernels) {
+  const Fatbin empty = build("80-real", Role::whole, "");
+  EXPECT_FALSE(lacks("7.5", {empty, build("90a-real"), build("75-real;80"), build("80")}));
+  EXPECT_TRUE(lacks("7.5", {build("80"), build("75-real;80")}));
+}
+
+TEST(Partial, SpecialisedKernelsMayShareTheGeneralPtx) {
+  EXPECT_FALSE(lacks("7.5", {build("75-real;80-real;90-virtual"), build("80-real;90-virtual")}));
+  EXPECT_TRUE(lacks("7.5", {build("75"), build("90-real")}));
+}
+
+TEST(Partial, JetsonTargetsCountWhereTheyAreAllThatThereIs) {
+  EXPECT_FALSE(lacks("7.5", {build("75-real;80-real"), build("80-real;87-real")}));
+  EXPECT_TRUE(lacks("8.6", {build("86-real"), build("87-real")}));
+  EXPECT_TRUE(lacks("8.7", {build("72-real;87-real"), build("72-real")}));
+}
+
+TEST(Partial, AVendorsListsExcuseNothingOfTheProgram) {
+  const Fatbin wide = build("60-real;70-real;80-real;90");
+  EXPECT_TRUE(lacks("9.0", {build("90-real"), build("80-real"), wide, packed("90-real")}));
+  EXPECT_TRUE(lacks("9.0", {build("90-real"), wide, build("80-real")}));
+  EXPECT_FALSE(lacks("9.0", {build("90-real"), wide, build("80-real"), packed("70-real")}));
+}
+
+TEST(Partial, AVendorMayStartWithANarrowList) {
+  const Fatbin cudnn = build("70-real", Role::whole, "_ZN5cudnn1kEv");
+  EXPECT_FALSE(lacks("9.0", {cudnn, packed("90-real")}));
+}
+
+TEST(Partial, TheLibrariesOfCuda10HaveNothingFromAmpereOn) {
+  const Fatbins old{build("60-real;75"), packed("50-real;60-real;35-real;75"), packed("70-real"),
+                    packed("60-real")};
+  EXPECT_FALSE(lacks("7.5", old));
+  EXPECT_TRUE(lacks("8.6", old));
+}
+
+TEST(Partial, SeparableCodeStandsWhereItWasLinked) {
+  EXPECT_FALSE(lacks("7.5", {build("75-real;80-real"), linked("80-real"), piece("80-real")}));
+  EXPECT_TRUE(lacks("7.5", {linked("80-real"), build("75-real;80-real"), piece("80-real")}));
 }
 
 TEST(Separable, TheDriverLinksAgainOnlyIfEveryPieceLoads) {

@@ -25,6 +25,7 @@ struct Code {
     return std::tie(kind, capability, variant) <
            std::tie(other.kind, other.capability, other.variant);
   }
+  bool operator==(const Code& other) const { return !(*this < other) && !(other < *this); }
 };
 
 const char* name(Kind kind);

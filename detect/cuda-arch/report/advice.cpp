@@ -5,7 +5,6 @@
 #include "machine/table.hpp"
 #include "report/terminal.hpp"
 #include "verdict/cpu.hpp"
-#include "verdict/vendor.hpp"
 
 namespace cuda_arch {
 namespace {
@@ -48,12 +47,8 @@ void add_file_notes(Strings& all, const Survey& survey, const File& file) {
   for (size_t i = 0; i < file.judgements.size(); ++i) {
     const Judgement& judgement = file.judgements[i];
     const Gpu& gpu = survey.gpus[i];
-    if (judgement.verdict == Verdict::partial && !survey.refuses(file, judgement) &&
-        !is_nvidias(file.path))
-      add_once(
-          all,
-          "\"partial\" does no harm if what does not load is only meant for other GPUs. "
-          "If the file's usual list leaves out the GPU, it fails in use; --strict refuses both.");
+    if (judgement.incomplete && survey.refuses(file, judgement) && !survey.strict)
+      add_once(all, "If the program never calls those kernels on that GPU, pass --allow-partial.");
     if (judgement.verdict == Verdict::unverified)
       add_once(all,
                dropped_by_driver(gpu)

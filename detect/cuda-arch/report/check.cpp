@@ -105,6 +105,15 @@ void add_lists(std::vector<Row>& rows, const std::string& title, const Groups& g
          {counted(groups.size() - kLists, "other list") + " (" + counted(others, "fatbin") + ")"}});
 }
 
+// Without what is spare, which would bury a stale object under NVIDIA's code.
+Groups needed_groups(const Problem& problem) {
+  Groups needed;
+  for (const Group& group : problem.groups)
+    if (group.needed)
+      needed.push_back({group.list, group.needed, group.needed});
+  return needed;
+}
+
 void print_problem(const File& file, const Gpu& gpu, const Judgement& judgement,
                    const Problem& problem) {
   const bool partial = judgement.verdict == Verdict::partial;
@@ -112,7 +121,9 @@ void print_problem(const File& file, const Gpu& gpu, const Judgement& judgement,
   print_line(file.path + " on " + gpu.str() + " [" + name(problem.reason) +
              "]: " + cause(problem, gpu) + (partial ? " in a part of it" : ""));
   std::vector<Row> rows;
-  add_lists(rows, "  Built for", problem.groups, partial || problem.groups.size() > 1);
+  const Groups needed = needed_groups(problem);
+  add_lists(rows, "  Built for", needed.empty() ? problem.groups : needed,
+            partial || problem.groups.size() > 1);
   if (!problem.origins.empty())
     rows.push_back(
         {{file.format == Format::elf ? "  Sources" : "  Objects"}, {join(problem.origins, ", ")}});
@@ -174,7 +185,12 @@ void print_conclusion(const Survey& survey, const Files& files) {
            (!is_nvidias(file->path) ||
             std::any_of(survey.gpus.begin(), survey.gpus.end(), is_newer));
   };
+  const auto is_allowed = [](const File* file) {
+    return std::any_of(file->judgements.begin(), file->judgements.end(),
+                       [](const Judgement& judgement) { return judgement.incomplete; });
+  };
   const auto partial = static_cast<size_t>(std::count_if(files.begin(), files.end(), in_doubt));
+  const auto allowed = static_cast<size_t>(std::count_if(files.begin(), files.end(), is_allowed));
   if (code == 2 && survey.doubts_unread())
     print_line("Cannot tell: unpack what was not read, or leave it out with --exclude.",
                Colour::red);
@@ -182,9 +198,14 @@ void print_conclusion(const Survey& survey, const Files& files) {
     print_line(std::string("Cannot tell: a library is missing. Add its folder to ") +
                    (system::kWindows ? "PATH." : "LD_LIBRARY_PATH."),
                Colour::red);
+  else if (allowed)
+    print_line("Only part of " + counted(allowed, "file") +
+                   " loads, and the rest looks needed. It passes because of --allow-partial.",
+               Colour::yellow);
   else if (partial)
     print_line("Only part of " + counted(partial, "file") +
-                   " loads. A call that needs the rest will fail.",
+                   " loads. The rest looks meant for other GPUs, which its lists cannot prove; "
+                   "--strict refuses it.",
                Colour::yellow);
   else if (!files.empty() && worst(*files.front()) == Verdict::partial)
     print_line(

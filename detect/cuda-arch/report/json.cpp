@@ -48,7 +48,9 @@ json describe(const std::set<Code>& list) {
 json describe(const Groups& groups) {
   json all = json::array();
   for (const Group& group : groups)
-    all.push_back({{"built_for", describe(group.list)}, {"fatbins", group.fatbins}});
+    all.push_back({{"built_for", describe(group.list)},
+                   {"fatbins", group.fatbins},
+                   {"needed", group.needed}});
   return all;
 }
 
@@ -87,6 +89,7 @@ json describe(const Survey& survey, const File& file) {
     entry["needed_by"] = or_null(file.needed_by);
     entry["verdicts"].push_back({{"verdict", name(judgement.verdict)},
                                  {"ok", !survey.refuses(file, judgement)},
+                                 {"incomplete", judgement.incomplete},
                                  {"uses", judgement.uses ? describe(*judgement.uses) : json()},
                                  {"driver", or_null(judgement.driver)},
                                  {"loading", describe(judgement.loading)},

@@ -8,6 +8,7 @@
 
 #include "binary/host.hpp"
 #include "binary/image.hpp"
+#include "verdict/vendor.hpp"
 
 namespace cuda_arch {
 namespace {
@@ -29,15 +30,22 @@ std::string demangle(const std::string& symbol) {
 struct Case {
   const Fatbin* fatbin;
   Ruling ruling;
+  bool needed = false; // it does not load, and a partial file cannot do without it
 };
 using Cases = std::vector<Case>;
 using Members = std::vector<const Case*>;
 
-std::set<Code> list_of(const Fatbin& fatbin) {
-  std::set<Code> list;
+List list_of(const Fatbin& fatbin) {
+  List list;
   for (const Image& image : fatbin.images)
     list.insert(image.code);
   return list;
+}
+
+bool has_compressed_sass(const Fatbin& fatbin) {
+  return std::none_of(fatbin.images.begin(), fatbin.images.end(), [](const Image& image) {
+    return image.code.kind == Kind::sass && image.compression == Compression::none;
+  });
 }
 
 uint64_t smallest_image(const Case& each) {
@@ -50,7 +58,7 @@ uint64_t smallest_image(const Case& each) {
 // Opens as few images as it can, and each only once.
 class Judge {
 public:
-  explicit Judge(const Binary& subject) : binary(subject) {}
+  Judge(const Binary& subject, Detail wanted) : binary(subject), detail(wanted) {}
 
   Judgement on(const Gpu& gpu) {
     std::map<Role, Cases> by_role;
@@ -58,7 +66,15 @@ public:
       by_role[fatbin.role].push_back({&fatbin, rule(fatbin.images, gpu, toolkit_of)});
 
     Cases cases = separable(by_role[Role::linked], by_role[Role::piece], gpu);
-    cases.insert(cases.end(), by_role[Role::whole].begin(), by_role[Role::whole].end());
+    // Separately compiled code stands where the device linker's does, or else first.
+    const Cases& whole = by_role[Role::whole];
+    const Cases& linked = by_role[Role::linked];
+    const auto later = std::find_if(whole.begin(), whole.end(), [&](const Case& each) {
+      return linked.empty() || each.fatbin > linked.front().fatbin;
+    });
+    cases.insert(cases.begin(), whole.begin(), later);
+    cases.insert(cases.end(), later, whole.end());
+    mark_needed(cases, gpu);
     if (cases.size() > kExplained) // only some will be opened, so let those be cheap
       std::stable_sort(cases.begin(), cases.end(), [](const Case& a, const Case& b) {
         return smallest_image(a) < smallest_image(b);
@@ -68,6 +84,7 @@ public:
 
 private:
   const Binary& binary;
+  Detail detail;
   std::map<const Fatbin*, Contents> opened;
   std::map<std::tuple<Code, Version, Compression>, Version> toolkits;
   std::optional<std::map<uint64_t, std::string>> origins;
@@ -165,6 +182,35 @@ private:
     return pieces;
   }
 
+  // `cases` are in the order of linking.
+  void mark_needed(Cases& cases, const Gpu& gpu) {
+    if (is_nvidias(binary.path) || !any_that_matters(cases, fails) ||
+        !any_that_matters(cases, passes))
+      return;
+    std::vector<Part> parts;
+    std::vector<Case*> sources;
+    // The first of each kind that has kernels answers for those that follow it.
+    std::map<std::tuple<List, bool, bool>, bool> is_vendors;
+    for (Case& each : cases) {
+      Part part{list_of(*each.fatbin), passes(each.ruling.outcome),
+                has_compressed_sass(*each.fatbin)};
+      const std::tuple kind(part.list, part.loads, part.compressed);
+      if (!is_vendors.count(kind)) {
+        if (!matters(*each.fatbin))
+          continue;
+        const Strings& kernels = contents(*each.fatbin).kernels;
+        is_vendors[kind] = std::any_of(kernels.begin(), kernels.end(), is_nvidias_kernel);
+      }
+      part.nvidias = is_vendors[kind];
+      parts.push_back(std::move(part));
+      sources.push_back(&each);
+    }
+    for (const size_t index : needed_parts(parts, gpu.capability))
+      sources[index]->needed = true;
+  }
+
+  static bool is_needed(const Case* each) { return each->needed; }
+
   std::string origin(const Fatbin& fatbin) {
     if (binary.format != Format::elf)
       return fatbin.member;
@@ -175,7 +221,7 @@ private:
 
   // Sorts fatbins by their lists, the commonest first, without those that are seen not to matter.
   std::vector<Members> by_list(const Members& cases) {
-    std::map<std::set<Code>, Members> lists;
+    std::map<List, Members> lists;
     size_t kept = 0;
     for (const Case* each : cases) {
       Members& members = lists[list_of(*each->fatbin)];
@@ -194,7 +240,8 @@ private:
   }
 
   static Group group_of(const Members& members) {
-    return {list_of(*members.front()->fatbin), members.size()};
+    return {list_of(*members.front()->fatbin), members.size(),
+            static_cast<size_t>(std::count_if(members.begin(), members.end(), is_needed))};
   }
 
   void add_example(Problem& problem, const Fatbin& fatbin) {
@@ -211,14 +258,17 @@ private:
   Problem explain(Outcome reason, const Members& cases) {
     Problem problem;
     problem.reason = reason;
+    const bool any_needed = std::any_of(cases.begin(), cases.end(), is_needed);
     size_t examples = 0;
     for (const Members& members : by_list(cases)) {
       problem.groups.push_back(group_of(members));
       problem.fatbins += members.size();
       for (const Case* each : members) {
         problem.driver = std::max(problem.driver, each->ruling.driver);
-        if (++examples <= kExplained && matters(*each->fatbin))
+        if (each->needed == any_needed && examples < kExplained && matters(*each->fatbin)) {
           add_example(problem, *each->fatbin);
+          ++examples;
+        }
       }
     }
     return problem;
@@ -244,26 +294,29 @@ private:
     Judgement judgement;
     Members loading;
     for (const auto& [outcome, group] : groups) { // from best to worst
+      const auto found = std::find_if(group.begin(), group.end(),
+                                      [&](const Case* each) { return matters(*each->fatbin); });
+      if (found == group.end())
+        continue;
       if (passes(outcome)) {
-        const auto found = std::find_if(group.begin(), group.end(),
-                                        [&](const Case* each) { return matters(*each->fatbin); });
-        if (found == group.end())
-          continue;
         judgement.verdict = kPassing.at(static_cast<size_t>(outcome));
         judgement.uses = (*found)->ruling.image->code;
         loading.insert(loading.end(), found, group.end());
-      } else if (Problem problem = explain(outcome, group); problem.fatbins) {
-        // A runtime that is too new for the driver starts nothing, not even older cubins.
-        const bool some_run = judgement.uses && outcome < Outcome::driver_too_old;
-        judgement.verdict = some_run ? Verdict::partial : Verdict::fails;
-        judgement.problems.push_back(std::move(problem));
+        continue;
       }
+      // A runtime that is too new for the driver starts nothing, not even older cubins.
+      const bool some_run = judgement.uses && outcome < Outcome::driver_too_old;
+      judgement.verdict = some_run ? Verdict::partial : Verdict::fails;
+      judgement.incomplete =
+          some_run && (judgement.incomplete || std::any_of(found, group.end(), is_needed));
+      if (detail == Detail::causes)
+        judgement.problems.push_back(explain(outcome, {found, group.end()}));
     }
     if (judgement.verdict == Verdict::fails)
       judgement.uses.reset();
     else
       judgement.driver = driver_for(loading);
-    if (judgement.verdict == Verdict::partial)
+    if (judgement.verdict == Verdict::partial && detail == Detail::causes)
       for (const Members& members : by_list(loading))
         judgement.loading.push_back(group_of(members));
     return judgement;
@@ -283,8 +336,8 @@ Verdict combine(Verdict one, Verdict other) {
   return mixed ? Verdict::partial : worse;
 }
 
-std::vector<Judgement> judge(const Binary& binary, const Gpus& gpus) {
-  Judge judge(binary);
+std::vector<Judgement> judge(const Binary& binary, const Gpus& gpus, Detail detail) {
+  Judge judge(binary, detail);
   std::vector<Judgement> judgements;
   for (const Gpu& gpu : gpus)
     judgements.push_back(judge.on(gpu));

@@ -1,9 +1,8 @@
 // From what the driver does with each fatbin to one verdict on a binary.
 #pragma once
 
-#include <set>
-
 #include "binary/scan.hpp"
+#include "verdict/partial.hpp"
 #include "verdict/rule.hpp"
 
 namespace cuda_arch {
@@ -14,8 +13,9 @@ const char* name(Verdict verdict);
 
 // The fatbins that were built for one list of architectures.
 struct Group {
-  std::set<Code> list;
+  List list;
   size_t fatbins = 0;
+  size_t needed = 0; // of those of a partial file that do not load, how many it cannot do without
 };
 using Groups = std::vector<Group>; // the largest first
 
@@ -25,7 +25,7 @@ struct Problem {
   size_t fatbins = 0;
   Version driver; // see Ruling
   Groups groups;
-  // Of the first few of them:
+  // Of the first few of them, and only of those that are needed if any is:
   Version toolkit;
   Strings kernels;
   Strings origins; // members of a static archive, or the stems of source files
@@ -35,6 +35,7 @@ struct Judgement {
   Verdict verdict = Verdict::none;
   std::optional<Code> uses; // by a fatbin that loads: PTX, if any needs it
   Version driver;           // the CUDA version that a driver must have for what loads
+  bool incomplete = false;  // it is partial, and what does not load is needed
   std::vector<Problem> problems;
   Groups loading; // if the verdict is partial
 };
@@ -42,7 +43,13 @@ struct Judgement {
 // The verdict on several files together: partial if some load and some do not.
 Verdict combine(Verdict one, Verdict other);
 
+enum class Detail {
+  verdicts, // without `problems` and `loading`
+  causes,
+};
+
 // One for each GPU.
-std::vector<Judgement> judge(const Binary& binary, const Gpus& gpus);
+std::vector<Judgement> judge(const Binary& binary, const Gpus& gpus,
+                             Detail detail = Detail::causes);
 
 } // namespace cuda_arch

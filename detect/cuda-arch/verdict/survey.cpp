@@ -194,7 +194,7 @@ bool File::predates(const Gpu& gpu) const {
 }
 
 bool Survey::refuses(const File& file, const Judgement& judgement) const {
-  return judgement.verdict == Verdict::fails ||
+  return judgement.verdict == Verdict::fails || (judgement.incomplete && !allow_partial) ||
          (judgement.verdict == Verdict::partial && strict && file.needed_by.empty());
 }
 

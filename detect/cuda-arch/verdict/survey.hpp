@@ -36,6 +36,7 @@ struct Unreadable {
 struct Survey {
   Gpus gpus;
   bool strict = false;
+  bool allow_partial = false;
   std::vector<File> files;
   std::vector<Unreadable> errors;
   std::vector<Library> missing;

@@ -6,7 +6,8 @@ namespace cuda_arch {
 
 bool is_nvidias(Text path) {
   static const std::vector<Text> stems = words(
-      "cublas cublaslt cublasmp cudensitymat cudnn cudss cufft cufftmp cufftw cufile cupti curand "
+      "cublas cublaslt cublasmp cudadevrt cudensitymat cudnn cudss cufft cufftmp cufftw cufile "
+      "cupti curand "
       "cusolver cusolvermg cusolvermp cusparse cusparselt custatevec cutensor cutensormg "
       "cutensornet nccl nppc nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps "
       "nvblas nvcomp nvinfer nvjpeg nvjpeg2k nvshmem nvtiff");
@@ -20,6 +21,11 @@ bool is_nvidias(Text path) {
   const Text part = before(after(rest, "_"), "_");
   return std::count(stems.begin(), stems.end(), before(rest, "_")) &&
          (trim(part, "0123456789").empty() || std::count(parts.begin(), parts.end(), part));
+}
+
+bool is_nvidias_kernel(Text name) {
+  return starts_with(name, "_ZN5cudnn") || contains(name, "cutensor_internal") ||
+         (starts_with(name, "sm") && contains(name, "_xmma_"));
 }
 
 } // namespace cuda_arch

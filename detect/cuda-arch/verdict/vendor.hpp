@@ -8,4 +8,7 @@ namespace cuda_arch {
 // Told by the file's name.
 bool is_nvidias(Text path);
 
+// Told by a kernel's mangled name, for the static libraries that start or end with a narrow list.
+bool is_nvidias_kernel(Text name);
+
 } // namespace cuda_arch
