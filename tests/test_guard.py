@@ -106,7 +106,7 @@ def test_a_library_is_blamed_if_the_target_loads(project):
 
     # The list serves where the runtime does not start, or an earlier error sticks to it.
     for runtime in ({}, {"SENTINEL": 700}):
-        for gpu in ("8.0", "8.6", "9.0", "12.0"):
+        for gpu in ("8.0", "8.6", "9.0", "9.1", "12.0", "14.0"):
             explain(209, gpu, **runtime).says("library", check)
         explain(222, "7.5", **runtime).warned("not-covered", "-DCUDA_ARCH_GPUS=7.5")
     explain(221, "12.0").warned("driver-broken", "libnvidia-ptxjitcompiler", "GPUS=12.0")
@@ -146,6 +146,9 @@ def test_the_driver_problems_of_the_probe_are_explained(project, tmp_path):
     compat = shutil.copytree(FAKE / "cuda", tmp_path / "compat")
     done = explain(803, libraries=[compat, "nvml"]).says(str(compat), "LD_LIBRARY_PATH")
     assert "restart" not in done.out
+    (compat / "libcuda.so.1").rename(tmp_path / "libcuda.so.535.183.01")
+    (tmp_path / "libcuda.so.1").symlink_to("libcuda.so.535.183.01")
+    explain(100, libraries=[tmp_path, "nvml"], WSL_DISTRO_NAME="Debian").says("/usr/lib/wsl/lib")
 
 
 def test_two_libraries_each_have_their_own(project):

@@ -1,10 +1,11 @@
 """The probe's own output, which the module and the tool both act on."""
 
 import json
+import os
 import shutil
 
 import pytest
-from harness import BUILD, FAKE, driver, need_no_real_driver, run
+from harness import BUILD, FAKE, driver, need_no_real_driver, run, script
 from tool.support import cuda_arch, refused
 
 
@@ -139,3 +140,20 @@ def test_the_tool_gives_the_problem_and_its_fix(tmp_path, fault, problem, fix):
     assert "No GPU" not in cuda_arch("detect", env=env).quiet().says(problem, "To fix: ", fix).out
     refused(cuda_arch("check", library, env=env), problem, fix, "--gpu 8.6")
     assert json.loads(cuda_arch("detect", "--json", env=env).out) == probe(env)
+
+
+@pytest.mark.parametrize("fault", [{}, {"FAKE_NVML_STATUS": 9}, {"CUDA_VISIBLE_DEVICES": 0}])
+def test_a_linux_driver_under_wsl_is_named_with_its_fix(tmp_path, fault):
+    own = shutil.copytree(FAKE / "nvml", tmp_path / "wsl" / "lib")
+    shutil.copy(FAKE / "cuda" / "libcuda.so.1", tmp_path / "libcuda.so.535.183.01")
+    (tmp_path / "libcuda.so.1").symlink_to("libcuda.so.535.183.01")
+    env = driver("8.9", libraries=[tmp_path, own], FAKE_CUDA_STATUS=100, **fault)
+    assert (probe(env)["status"], probe(env)["cause"]) == ("broken", "wsl-shadowed")
+    fix = "export LD_LIBRARY_PATH=/usr/lib/wsl/lib"
+    assert "modprobe" not in cuda_arch("detect", env=env).says(fix).out
+    script(TOOLKIT="12.4", POLICY="native", env=env).refused("driver-broken", "WSL2's", fix)
+
+    elsewhere = driver("8.9", libraries=[tmp_path, "nvml"], FAKE_CUDA_STATUS=100, **fault)
+    assert probe(elsewhere | {"WSL_DISTRO_NAME": "Debian"})["cause"] == "wsl-shadowed"
+    if "WSL_DISTRO_NAME" not in os.environ:
+        assert probe(elsewhere).get("cause") != "wsl-shadowed"

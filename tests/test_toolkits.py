@@ -264,3 +264,16 @@ def test_the_projects_names_do_no_harm(project, gcc_14):
     assert "uninitialized variable" not in done.said
     done = project.configure("--warn-uninitialized", *pasted(done), env=env)
     assert (done.code, "uninitialized variable" in done.says("Toolkit 12.4").said) == (0, False)
+
+
+def test_a_findcuda_project_is_told_of_a_host_compiler_that_nvcc_rejects(project):
+    host = project.file("gcc", "#!/bin/sh", 'exec gcc -U__GNUC__ -D__GNUC__=99 -w "$@"')
+    host.chmod(0o755)
+    lines = [INCLUDE, "project(app CXX)", "find_package(CUDA REQUIRED)"]
+    project.write(*lines, "cuda_add_executable(app main.cu OPTIONS -arch=sm_86 ${MORE})")
+    done = project.configure(GPUS="8.6", CUDA_HOST_COMPILER=host)
+    done.warned("host-compiler", "GCC 99", "unsupported GNU version")
+    assert run(CMAKE, "--build", project.binary).says("unsupported GNU version").code != 0
+    project.configure("-DMORE=-allow-unsupported-compiler").quiet()
+    project.configure("-DMORE=", re.search(r"-DCUDA_HOST_COMPILER=\S+", done.err)[0]).quiet()
+    project.build()

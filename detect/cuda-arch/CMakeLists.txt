@@ -28,6 +28,8 @@ set_property(
                             "${module}/names.json" "${module}/spellings.json" "${module}/VERSION"
 )
 file(READ "${module}/compatibility.json" compatibility)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${module}/advice.json")
+file(READ "${module}/advice.json" advice)
 file(READ "${module}/names.json" names)
 file(READ "${module}/spellings.json" spellings)
 file(STRINGS "${module}/VERSION" version)

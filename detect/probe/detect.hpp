@@ -8,15 +8,19 @@
 namespace cuda_arch {
 namespace probe {
 
-// NVML lists the GPUs happily on machines where cuInit fails. These are the signs of that.
-inline bool needs_second_opinion(const NvmlAnswer& nvml, const Library& cuda, int cuda_version) {
+// The driver's number in the name of its library, or "". WSL2's and a Jetson's have only 1.1 there.
+inline const char* release_of(const Library& cuda) {
   const char* const stem = "libcuda.so.";
   const char* name = strstr(cuda.path, stem);
   const char* number = name ? name + strlen(stem) : "";
-  const bool names_a_release = strspn(number, "0123456789") >= 3; // not WSL2's or Jetson's 1.1
+  return strspn(number, "0123456789") >= 3 ? number : "";
+}
+
+// NVML lists the GPUs happily on machines where cuInit fails. These are the signs of that.
+inline bool needs_second_opinion(const NvmlAnswer& nvml, const Library& cuda, int cuda_version) {
   return nvml.fabric_pending || nvml.denied > 0 || cuda.compat_folder[0] || cuda_version == 0 ||
          (nvml.cuda && nvml.cuda != cuda_version) ||
-         (names_a_release && strcmp(number, nvml.version) != 0);
+         (*release_of(cuda) && strcmp(release_of(cuda), nvml.version) != 0);
 }
 
 // The two interfaces number the GPUs differently, and name them differently under MIG.
@@ -121,6 +125,19 @@ inline void explain_no_gpu(Machine& machine, const NvmlAnswer& nvml, const Libra
   }
 }
 
+// Under WSL2 a Linux driver's library reaches no GPU, whichever error it gives. That is a fault
+// only if WSL2 has a driver of its own: packages also pull the library in where there is no GPU.
+inline void blame_linux_driver(Machine& machine, const NvmlAnswer& nvml, const Library& cuda) {
+  const bool has_own = has_wsl_driver() || strstr(nvml.library.path, "/wsl/");
+  if (!*release_of(cuda) || cuda.compat_folder[0] || machine.status == kStub ||
+      !(has_own || getenv("WSL_DISTRO_NAME")))
+    return;
+  machine.cause = kWslShadowed;
+  if (has_own)
+    machine.status = kBroken;
+  append(machine.problem, "; the library is a Linux driver's, not WSL2's");
+}
+
 // Fills a zero-initialised Machine.
 inline void detect(Machine& machine) {
   Library cuda = Library();
@@ -154,6 +171,8 @@ inline void detect(Machine& machine) {
     explain_no_gpu(machine, nvml, cuda, mask);
   else if (status != kCudaOk)
     explain_cuda_failure(machine, status, nvml, cuda);
+  if (status != kCudaOk && !(mask && (!*mask || *mask == '-'))) // those hide all on purpose
+    blame_linux_driver(machine, nvml, cuda);
   if (mask && (machine.status == kOk || machine.status == kHidden))
     find_hidden(machine, nvml.gpus);
 }

@@ -12,6 +12,7 @@
 #define CUDA_ARCH_DRIVER_CALL __stdcall
 #else
 #include <dlfcn.h>
+#include <unistd.h>
 #define CUDA_ARCH_DRIVER_CALL
 #endif
 
@@ -56,6 +57,10 @@ inline bool load_cuda(Library& library) {
 inline bool load_nvml(Library& library) {
   return load(library, "nvml.dll") ||
          load(library, "%ProgramW6432%\\NVIDIA Corporation\\NVSMI\\nvml.dll");
+}
+
+inline bool has_wsl_driver() {
+  return false;
 }
 
 #else
@@ -119,6 +124,10 @@ inline bool load_cuda(Library& library) {
 
 inline bool load_nvml(Library& library) {
   return load(library, "libnvidia-ml.so.1", "nvmlInit_v2");
+}
+
+inline bool has_wsl_driver() {
+  return access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0;
 }
 
 #endif

@@ -20,36 +20,21 @@ enum Cause {
   kCompatLibrary,
   kNotLoaded,
   kNoPermission,
-  kBlocked
+  kBlocked,
+  kWslShadowed
 };
 
-// What the tool and the guard advise; "" for kNoCause.
-inline const char* fix_for(Cause cause) {
-#ifdef _WIN32
-  if (cause == kNoPermission || cause == kBlocked)
-    return "run this as a user for whom nvidia-smi lists the GPU";
-  if (cause == kNotLoaded)
-    return "if this machine has an NVIDIA GPU, enable it in the Device Manager, or restart";
-  return cause == kNoCause ? "" : "restart the machine, and reinstall the driver if that fails";
-#else
-  switch (cause) {
-  case kFabric:
-    return "start the fabric manager (sudo systemctl start nvidia-fabricmanager)";
-  case kCompatUnsupported:
-  case kCompatLibrary:
-    return "take the cuda-compat library's folder out of LD_LIBRARY_PATH, or out of "
-           "/etc/ld.so.conf.d and run ldconfig";
-  case kNotLoaded:
-    return "if this machine has an NVIDIA GPU, load the driver (sudo modprobe nvidia) or restart";
-  case kNoPermission:
-    return "join the group that owns the GPU (ls -l /dev/nvidia*) and log in again; in a job, ask "
-           "for a GPU";
-  case kBlocked:
-    return "give the job or container a GPU (srun --gpus=1, docker run --gpus all)";
-  default:
-    return "";
-  }
-#endif
+// As a machine file and the module's advice.json call it.
+inline const char* name_of(Cause cause) {
+  static const char* const names[] = {"",
+                                      "fabric",
+                                      "compat-unsupported",
+                                      "compat-library",
+                                      "not-loaded",
+                                      "no-permission",
+                                      "blocked",
+                                      "wsl-shadowed"};
+  return names[cause];
 }
 
 struct Gpu {

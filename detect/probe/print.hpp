@@ -50,14 +50,11 @@ inline void print_gpus(const char* key, const GpuList& gpus) {
 inline void print(const Machine& machine) {
   static const char* const statuses[] = {"ok",        "no-driver", "stub",
                                          "no-device", "hidden",    "broken"};
-  static const char* const causes[] = {
-      "",       "fabric", "compat-unsupported", "compat-library", "not-loaded", "no-permission",
-      "blocked"};
   print_member("{\"schema\": 1, ", "status", statuses[machine.status]);
   if (machine.problem[0])
     print_member(",\n ", "problem", machine.problem);
   if (machine.cause != kNoCause)
-    print_member(",\n ", "cause", causes[machine.cause]);
+    print_member(",\n ", "cause", name_of(machine.cause));
   printf(",\n \"driver\": {");
   if (machine.cuda > 0)
     printf("\"cuda\": \"%d.%d\", ", machine.cuda / 1000, machine.cuda % 1000 / 10);

@@ -1,6 +1,7 @@
 # cuda_arch_guard: generating the run-time guard from templates/guard.
 
 _cuda_arch_use(support/Files support/Scope support/Text model/Code model/Decision model/Table)
+_cuda_arch_use(support/Json report/Detection)
 _cuda_arch_use(decide/JudgeTarget report/Describe audit/TargetFlags commands/Arguments)
 
 # Adds the guard's files to a target. They are written at the end, when its list is final.
@@ -19,6 +20,47 @@ function(_cuda_arch_add_guard target id)
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${CMAKE_DL_LIBS})
   set_property(TARGET ${target} PROPERTY _cuda_arch_guard "${folder}")
   _cuda_arch_finish_later(_cuda_arch_write_guard ${target} ${id})
+endfunction()
+
+# The rows of the guard's table of what each GPU loads. The last capability of each major version
+# stands for those that the table lacks, and 99.9 for later ones.
+function(_cuda_arch_guard_reaches out codes)
+  _cuda_arch_capabilities(all)
+  _cuda_arch_numbers(built "${codes}")
+  list(TRANSFORM built REPLACE ".$" 9 OUTPUT_VARIABLE ends)
+  list(APPEND all ${built} ${ends} 999)
+  _cuda_arch_numbers(all "${all}")
+  set(rows "")
+  foreach(cc IN LISTS all)
+    set(has.real false)
+    set(has.virtual false)
+    foreach(code IN LISTS codes)
+      string(REGEX MATCH "^([0-9]+).*-(.*)$" ignored ${code})
+      set(kind ${CMAKE_MATCH_2})
+      if(NOT has.${kind} AND CMAKE_MATCH_1 LESS_EQUAL cc)
+        _cuda_arch_loads(loads ${code} ${cc})
+        string(TOLOWER ${loads} has.${kind})
+      endif()
+    endforeach()
+    string(APPEND rows "\n    {${cc}, ${has.real}, ${has.virtual}},")
+  endforeach()
+  set(${out} "${rows}" PARENT_SCOPE)
+endfunction()
+
+# The rows of its table of fixes, for the causes that a running program can meet.
+function(_cuda_arch_guard_fixes out)
+  set(rows "")
+  set(causes fabric compat-library compat-unsupported wsl-shadowed not-loaded no-permission blocked)
+  foreach(cause IN LISTS causes)
+    _cuda_arch_advice(advice ${cause})
+    string(REPLACE "\n" " " fix "${advice.fix}")
+    if(advice.command)
+      string(APPEND fix " `${advice.command}`")
+    endif()
+    _cuda_arch_json_string(fix "${fix}")
+    string(APPEND rows "\n      {\"${cause}\", ${fix}},")
+  endforeach()
+  set(${out} "${rows}" PARENT_SCOPE)
 endfunction()
 
 # Writes a target's guard for the code that it is really compiled for.
@@ -59,6 +101,8 @@ function(_cuda_arch_write_guard target id)
     set(words "architectures not known")
   endif()
 
+  _cuda_arch_guard_reaches(reaches "${codes}")
+  _cuda_arch_guard_fixes(fixes)
   set(toolkit_version ${decision.toolkit.version})
   _cuda_arch_level_needed(level ${toolkit_version})
   _cuda_arch_describe_level(driver_for_sass ${level} "")

@@ -6,6 +6,7 @@
 # *Changes* are a list of any of these:
 #   POLICY <policy>  replaces the list      TOOLKIT <version>  that toolkit's nvcc
 #   PTX              embeds PTX             DRIVER <version>   on the affected machines
+#   COMPAT           a cuda-compat package stands in for that driver
 
 _cuda_arch_use(model/Decision model/Finding model/Gpu model/Installation model/Table)
 _cuda_arch_use(decide/Choose decide/Judge)
@@ -22,7 +23,7 @@ endfunction()
 
 # The problem's GPUs with the drivers that they would have, or "none" if one cannot have it. All
 # GPUs share a driver, unless machine files put them on several machines.
-function(_cuda_arch_gpus_after out problem new_driver new_toolkit)
+function(_cuda_arch_gpus_after out problem new_driver new_toolkit by_compat)
   set(gpus "")
   foreach(gpu IN LISTS ${problem}.machine.gpus)
     _cuda_arch_gpu_fields(gpu "${gpu}")
@@ -34,7 +35,8 @@ function(_cuda_arch_gpus_after out problem new_driver new_toolkit)
       set(gets_driver FALSE)
     endif()
     if(new_driver AND gets_driver)
-      if(last AND new_driver VERSION_GREATER last)
+      _cuda_arch_capability(tegra ${gpu.cc} tegra)
+      if(last AND new_driver VERSION_GREATER last AND NOT (tegra AND by_compat))
         set(${out} none PARENT_SCOPE)
         return()
       endif()
@@ -50,7 +52,7 @@ endfunction()
 # Whether the build would succeed after the changes, which are the further arguments.
 function(_cuda_arch_would_work out problem)
   set(${out} FALSE PARENT_SCOPE)
-  cmake_parse_arguments(PARSE_ARGV 2 change "PTX" "POLICY;TOOLKIT;DRIVER" "")
+  cmake_parse_arguments(PARSE_ARGV 2 change "PTX;COMPAT" "POLICY;TOOLKIT;DRIVER" "")
   _cuda_arch_copy(trial decision ${problem})
   set(trial.request.check error)
   if(change_POLICY)
@@ -67,7 +69,7 @@ function(_cuda_arch_would_work out problem)
   if(change_DRIVER)
     _cuda_arch_gpu(trial.machine.driver "" ${change_DRIVER} "" declared "" "")
   endif()
-  _cuda_arch_gpus_after(gpus ${problem} "${change_DRIVER}" "${change_TOOLKIT}")
+  _cuda_arch_gpus_after(gpus ${problem} "${change_DRIVER}" "${change_TOOLKIT}" ${change_COMPAT})
   if(gpus STREQUAL "none")
     return()
   endif()

@@ -1,7 +1,7 @@
 # When CMake cannot enable CUDA because of the set-up: saying why, in place of CMake's own error.
 
 _cuda_arch_use(support/Messages support/Scope)
-_cuda_arch_use(gather/HostCompiler gather/Owner gather/Toolkit gather/ToolkitWish)
+_cuda_arch_use(gather/Owner gather/Toolkit gather/ToolkitWish)
 _cuda_arch_use(pipeline/SetupFaults)
 
 # The refusal for a compiler that is not there.
@@ -13,35 +13,11 @@ function(_cuda_arch_refuse_absent out compiler why)
   set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 
-# The refusal if the output of a failed compile is nvcc's rejection of the host compiler, or "".
-function(_cuda_arch_rejection out nvcc output)
-  set(${out} "" PARENT_SCOPE)
-  _cuda_arch_host_settings(hosts FALSE)
-  _cuda_arch_default_host(host)
-  if(output MATCHES "-- (unsupported [A-Za-z ]+ version![^!\r\n]*)")
-    string(REGEX REPLACE "[ .]*The nvcc flag.*" "" complaint "${CMAKE_MATCH_1}")
-  elseif(output MATCHES "supported version of Microsoft Visual Studio\\. ([^!\r\n]*)")
-    set(complaint "${CMAKE_MATCH_1}")
-  elseif(output MATCHES "STL1002: (Unexpected compiler version, expected CUDA [0-9.]+ or newer)")
-    set(complaint "Microsoft's C++ library says: ${CMAKE_MATCH_1}")
-  elseif(output MATCHES "No such file or directory[\r\n]+nvcc fatal +: Failed to preprocess host")
-    set(complaint "")
-  elseif(output MATCHES "nvcc fatal +: Cannot find compiler 'cl.exe'")
-    set(complaint "")
-  elseif(host MATCHES "/x86/cl\\.exe$" AND NOT hosts.origin) # nvcc only crashes with it
-    set(complaint "it builds for 32-bit x86, as in the plain Developer Command Prompt")
-  else()
-    return()
-  endif()
-  _cuda_arch_refuse_host(text "${nvcc}" "${complaint}")
-  set(${out} "${text}" PARENT_SCOPE)
-endfunction()
-
 # Whether the output of a failed identification is such a rejection. If so, the refusal is kept
 # until CMake has left its functions, whose frames would bury it.
 function(_cuda_arch_note_rejection out output)
   set(${out} FALSE PARENT_SCOPE)
-  _cuda_arch_rejection(text "${CMAKE_CUDA_COMPILER}" "${output}")
+  _cuda_arch_rejection(text "${CMAKE_CUDA_COMPILER}" "${output}" FALSE)
   if(text)
     set_property(GLOBAL PROPERTY _cuda_arch_rejection "${text}")
     variable_watch(_CMAKE_PROCESSING_LANGUAGE _cuda_arch_after_identification)

@@ -4,6 +4,7 @@
 #include "../../probe/print.hpp"
 #include "base/limits.hpp"
 #include "base/system.hpp"
+#include "machine/table.hpp"
 
 namespace cuda_arch {
 namespace {
@@ -49,9 +50,12 @@ Gpus convert(const probe::GpuList& list, const Driver& driver) {
 Detected detect() {
   const probe::Machine& machine = probe_in_child();
   const Driver driver{{machine.cuda / 1000, machine.cuda % 1000 / 10}, machine.version};
-  return {
-      convert(machine.gpus, driver),    convert(machine.hidden, driver), driver, machine.problem,
-      machine.status == probe::kBroken, probe::fix_for(machine.cause)};
+  return {convert(machine.gpus, driver),
+          convert(machine.hidden, driver),
+          driver,
+          machine.problem,
+          machine.status == probe::kBroken,
+          fix_for(probe::name_of(machine.cause))};
 }
 
 void detect_if_child(const Strings& arguments) {

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/system.hpp"
+
 namespace cuda_arch {
 namespace {
 
@@ -32,6 +34,10 @@ Capability read_capability(const json& entry) {
   capability.builds_as = number_of(entry.value("builds_as", ""));
   capability.formerly = number_of(entry.value("formerly", ""));
   capability.desktop_sass_from = version_at(entry, "desktop_sass_from");
+  const json upgrades = entry.value("upgrades", json::object());
+  for (const auto& [driver, package] : upgrades.items())
+    capability.upgrades[Version::parse(after(driver, " "))] =
+        Version::parse(package.get<std::string>());
   return capability;
 }
 
@@ -77,6 +83,14 @@ const std::map<int, Capability>& all_facts() {
 
 const std::map<Version, Toolkit>& toolkits() {
   return table().toolkits;
+}
+
+std::string fix_for(const std::string& cause) {
+  const json entry = json::parse(kAdviceJson).value(cause, json::object());
+  if (system::kWindows && entry.contains("windows"))
+    return entry.value("windows", "");
+  const std::string fix = replace_all(entry.value("fix", ""), "\n", " ");
+  return entry.contains("command") ? fix + " `" + entry.value("command", "") + "`" : fix;
 }
 
 const std::vector<Product>& products() {

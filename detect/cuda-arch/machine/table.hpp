@@ -20,6 +20,7 @@ struct Capability {
   int builds_as = 0;
   int formerly = 0;
   Version desktop_sass_from;
+  std::map<Version, Version> upgrades;
 };
 
 struct Toolkit {
@@ -51,8 +52,12 @@ struct Product {
 
 const std::vector<Product>& products();
 
+// What to do about a cause of the probe's, on one line; empty if there is nothing to say.
+std::string fix_for(const std::string& cause);
+
 // Defined in a file that the build writes.
 extern const char* const kCompatibilityJson;
+extern const char* const kAdviceJson;
 extern const char* const kNamesJson;
 extern const char* const kSpellingsJson;
 
