@@ -55,7 +55,7 @@ def test_a_kept_setting_outranks_the_projects_and_gives_way_to_it(project, defau
     assert project.configure(env=driver(CUDA_ARCH_GPUS="8.0")).quiet().list == "80"
     done = project.configure().quiet()
     assert done.list == "80"
-    assert project.configure(re.search(r"(\S+) clears it", done.out)[1]).quiet().list != "80"
+    assert project.configure(re.search(r"(\S+) clears it", done.out)[1]).quiet().list == "75"
 
 
 def test_a_kept_file_is_found_from_any_folder_and_a_typo_is_not_kept(project, tmp_path):

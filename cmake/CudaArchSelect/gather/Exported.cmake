@@ -84,7 +84,7 @@ function(_cuda_arch_review_variable name)
     unset(_cuda_arch_state_${name} CACHE)
   elseif(NOT DEFINED ENV{${name}})
     _cuda_arch_property(help CACHE ${name} PROPERTY HELPSTRING)
-    set(flag -D${name}=) # the project would make its own entry again
+    set(flag -U_cuda_arch_kept_${name}) # the project would make its own entry again
     if(help MATCHES "^Replaces what")
       set(flag -U${name})
     endif()
