@@ -261,3 +261,47 @@ def test_a_thousand_nodes_in_one_file(reader, tmp_path):
         assert done.says("7992 x").list == "80-real;90"
     else:
         assert gpus(ask(reader, tmp_path, text=text)) == {("8.0", None, None), ("9.0", None, None)}
+
+
+def spreadsheet(rng):
+    """A table of GPUs as a spreadsheet may save it, and their capabilities."""
+    separator = rng.choice(",;\t")
+    products = rng.sample([name for name in NAMES if len(NAMES[name]) == 1], rng.randint(2, 5))
+    products = [name for name in products if "," not in name and "Thor" not in name]
+    titles = ["Model", "CC", *rng.sample(["Host", "Driver", "Count"], rng.randint(0, 2))]
+    rng.shuffle(titles)
+    lines = []
+    for index, name in enumerate(["Tesla T4", *products]):
+        number = NAMES[name][0]
+        if index:
+            name = rng.choice([name, name.lower(), name.removeprefix("GeForce ")])
+            number = rng.choice([number, number.removesuffix(".0"), "", "N/A"])
+        cells = {
+            "Model": name,
+            "CC": number if separator == "," else number.replace(".", ","),
+            "Host": f"node{index}",
+            "Driver": rng.choice(["", "535.54.03"]),
+            "Count": str(rng.randint(1, 8)),
+        }
+        lines.append(separator.join(cells[title] for title in titles))
+    lines += rng.sample(["", "Rack two"], rng.randint(0, 2))
+    rng.shuffle(lines)
+    header = [separator.join(titles)] * rng.randint(0, 1)
+    return "\n".join(header + lines), {"7.5", *(NAMES[name][0] for name in products)}
+
+
+def test_no_row_of_a_spreadsheet_is_dropped(tmp_path, rng):
+    refusals = 0
+    for _ in range(100 * SCALE):
+        text, wanted = spreadsheet(rng)
+        found = gpus(ask("tool", tmp_path, text=text))
+        refusals += found is None
+        assert found is None or {gpu[0] for gpu in found} == wanted, text
+    assert refusals < 10 * SCALE
+
+
+@READERS
+def test_rows_beside_a_machine_are_not_dropped(reader, tmp_path):
+    text = '{"gpus": [{"capability": "7.5"}]}\nT4;7,5\nA100;8\n'
+    found = gpus(ask(reader, tmp_path, text=text))
+    assert found == (None if reader == "module" else {("7.5", None, None), ("8.0", None, None)})

@@ -62,7 +62,8 @@ function(_cuda_arch_machine_driver out json file)
   set(${out}.version "${version}" PARENT_SCOPE)
 endfunction()
 
-# The GPUs in a machine's "gpus" or "hidden", each with a driver from _cuda_arch_machine_driver.
+# The GPUs in a machine's "gpus" or "hidden", each with a driver from _cuda_arch_machine_driver,
+# unless it has one of its own, as in a report.
 function(_cuda_arch_machine_gpus out json key file driver)
   set(origin declared)
   if(file STREQUAL "")
@@ -93,8 +94,15 @@ function(_cuda_arch_machine_gpus out json key file driver)
         "${file}" "The \"capability\" of GPU ${index} is \"${text}\", not a string like \"8.6\"."
       )
     endif()
+    set(source ${driver})
+    if(entry MATCHES "\"driver\"")
+      _cuda_arch_machine_driver(own "${entry}" "${file}")
+      if(own.cuda OR own.version)
+        set(source own)
+      endif()
+    endif()
     _cuda_arch_gpu(
-      gpu ${cc} "${${driver}.cuda}" "${${driver}.version}" ${origin} "${name}" "${file}"
+      gpu ${cc} "${${source}.cuda}" "${${source}.version}" ${origin} "${name}" "${file}"
     )
     list(APPEND gpus "${gpu}")
   endwhile()

@@ -1,6 +1,7 @@
 # The GPUs of the machines in a saved file.
 
 _cuda_arch_use(support/Json support/Scope support/Text gather/MachineFile gather/SavedText)
+_cuda_arch_use(gather/StrayDriver)
 
 # A machine's escaped text as JSON that can be read.
 function(_cuda_arch_machine_json out machine file)
@@ -37,11 +38,17 @@ function(_cuda_arch_saved_machine out out_error json file request)
     _cuda_arch_bad_file("${file}" "It has no \"gpus\" array.")
   endif()
   _cuda_arch_machine_driver(driver "${json}" "${file}")
+  _cuda_arch_machine_gpus(gpus "${json}" gpus "${file}" driver)
+  if(gpus)
+    _cuda_arch_check_stray_driver("${json}" "${gpus}" "${file}")
+  endif()
   if(NOT driver.cuda AND NOT driver.version)
     set(driver.cuda "${${request}.driver_cuda}")
     set(driver.version "${${request}.driver_version}")
+    if(driver.cuda OR driver.version)
+      _cuda_arch_machine_gpus(gpus "${json}" gpus "${file}" driver)
+    endif()
   endif()
-  _cuda_arch_machine_gpus(gpus "${json}" gpus "${file}" driver)
   set(error "")
   if(NOT gpus)
     _cuda_arch_json_member(problem "${json}" problem)

@@ -1,6 +1,7 @@
 // The CSV of nvidia-smi, also after a spreadsheet or a person has rewritten it.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "machine/names.hpp"
 #include "machine/pasted.hpp"
@@ -175,7 +176,7 @@ bool CsvReader::read_header(const Strings& fields) {
   std::vector<Column> found;
   for (const std::string& field : fields) {
     if (field.find_first_of(kDigits) == 0 || words(field).size() > 4 ||
-        starts_with(field, "and ") || looks_like_a_product(field))
+        starts_with(field, "and ") || is_product(field))
       return false;
     found.push_back(column_of(field));
   }
@@ -232,13 +233,22 @@ bool CsvReader::read_row(const Strings& fields, Sightings& found) {
   };
   const std::string name = name_in(fields);
   const std::string number = cell(fields, Column::capability);
-  const int capability = capability_in(number);
+  int capability = capability_in(number);
+  // Where commas separate too, 8,6 is two cells.
+  const auto whole = std::find(fields.begin(), fields.end() - 1, number);
+  if (fields.size() > columns.size() && to_number(number) && whole != fields.end() - 1 &&
+      whole[1].size() == 1 && to_number(whole[1]))
+    capability = read_capability(number + "." + whole[1]);
+  // A whole number that does not suit the name may be rounded, or a count.
+  if (const Capabilities known = exact_name(name);
+      to_number(number) && !known.empty() && !known.count(capability))
+    capability = 0;
   const std::string written = cell(fields, Column::driver);
   const Driver driver = Driver::read(written);
   const bool titled = has(Column::capability) || has(Column::driver);
   const bool is_like_a_row = fields.size() > 1 && (titled || last_width == fields.size()) &&
                              std::any_of(fields.begin(), fields.end(), is_value);
-  if (!capability && driver.version.empty() &&
+  if (!capability && driver.version.empty() && (!titled || !is_product(name)) &&
       (fields.size() > columns.size() || (!is_like_a_row && !names_a_gpu(name))))
     return false; // prose with commas
 
@@ -246,6 +256,9 @@ bool CsvReader::read_row(const Strings& fields, Sightings& found) {
     throw Error("the driver \"" + written + "\" in its CSV is not like 550.54.14 or 12.4");
   if (!capability && name.empty() && !number.empty())
     throw Error("the capability \"" + number + "\" in its CSV is not like 8.6");
+  if (!capability && name.empty() && driver.given() &&
+      (has(Column::name) || has(Column::product) || has(Column::capability)))
+    throw Error("a row of its CSV has the driver " + written + ", but no GPU");
   const Driver seen = driver.given() ? driver : driver_in(fields);
   if (!trust)
     trust = titled || seen.given() || looks_like_a_product(name) ? Trust::certain : Trust::likely;
@@ -261,7 +274,9 @@ bool CsvReader::read_row(const Strings& fields, Sightings& found) {
 }
 
 // --format=csv,noheader: one name, and values that are told by their shape.
-bool CsvReader::read_bare_row(const Strings& fields, Sightings& found) const {
+// Returns whether it is a row, and notes in `shape` if it surely is one.
+bool CsvReader::read_bare_row(const Line& line, Sightings& found) {
+  const Strings& fields = line.fields;
   Strings values;
   Strings texts;
   for (const std::string& field : fields)
@@ -273,7 +288,13 @@ bool CsvReader::read_bare_row(const Strings& fields, Sightings& found) const {
     return false;
 
   const Capabilities known = exact_name(*name);
-  const int capability = capability_among(values, known);
+  const auto suits = [&](const std::string& value) {
+    return to_number(value) && known.count(capability_in(value));
+  };
+  const auto whole = std::find_if(values.begin(), values.end(), suits);
+  int capability = capability_among(values, known);
+  if (!capability && whole != values.end() && line.separator != ',') // as a spreadsheet has it
+    capability = capability_in(*whole);
   const bool goes_with_last =
       known.empty() && last_width == fields.size() && last_width > 1 && texts.size() == 1;
   const std::array signs{capability != 0, driver.given(),
@@ -288,14 +309,73 @@ bool CsvReader::read_bare_row(const Strings& fields, Sightings& found) const {
   if (count == 0 && (texts.size() > 1 || !stands_alone(*name)))
     return false;
   const bool is_certain = count > 0 || (fenced && looks_like_a_product(*name));
-  if (!is_certain && after_prose)
+  if (!is_certain && (after_prose || shape))
     return false;
+  if (is_certain) {
+    const auto is_it = [&](const std::string& field) {
+      return capability && capability_in(field) == capability;
+    };
+    const auto from_the_end = std::find_if(fields.rbegin(), fields.rend(), is_it);
+    shape = {line, from_the_end == fields.rend()
+                       ? fields.size()
+                       : static_cast<size_t>(fields.rend() - from_the_end - 1)};
+    for (const Line& above : std::exchange(unsure, {}))
+      read_neighbour(above, found);
+  }
   found.see_driver(driver);
   found.see({*name, capability, {}, is_certain ? Trust::certain : Trust::doubtful});
+  if (!is_certain)
+    unsure.push_back(line);
   return true;
 }
 
+// A line beside a row that is certain. If it names a GPU or has the row's values, it is a row too,
+// however little it says by itself; its name is then looked up, or refused.
+bool CsvReader::read_neighbour(const Line& line, Sightings& found) const {
+  const Strings& fields = line.fields;
+  const Strings& row = shape->line.fields;
+  const bool is_alike = line.separator == shape->line.separator && fields.size() == row.size();
+  Strings names;
+  Strings texts;
+  bool has_its_values = is_alike;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const std::string& field = fields[i];
+    const bool is_named_there = i < row.size() && names_a_gpu(row[i]);
+    if (words(field).size() > 6 && !is_product(field))
+      return false;
+    if (is_named_there ? names_a_gpu(field) && (is_product(field) || !look_up(field).empty())
+                       : is_product(field))
+      names.push_back(field);
+    else if (!is_value(field) || (is_named_there && !is_gap(field)))
+      texts.push_back(field);
+    has_its_values = has_its_values && (!is_value(row[i]) || is_value(field));
+  }
+  has_its_values = has_its_values && std::any_of(row.begin(), row.end(), is_value);
+  if (!has_its_values && (names.empty() || fields.size() > row.size() + 1 ||
+                          (fields.size() > 1 && line.separator != shape->line.separator)))
+    return false;
+  const int capability =
+      is_alike && shape->capability < fields.size() ? capability_in(fields[shape->capability]) : 0;
+  if (names.empty() && texts.empty() && !capability)
+    throw Error("the row \"" + join(fields, ", ") + "\" of its CSV has no GPU");
+  if (names.empty())
+    names.push_back(join(texts, " "));
+  found.see_driver(driver_among(fields));
+  for (const std::string& name : names) {
+    const Capabilities known = look_up(name);
+    found.see(
+        {name, known.empty() || known.count(capability) ? capability : 0, {}, Trust::certain});
+  }
+  return true;
+}
+
+void CsvReader::end_rows() {
+  shape.reset();
+  unsure.clear();
+}
+
 void CsvReader::expect_rows(Text titles) {
+  end_rows();
   asked = true;
   columns.clear();
   read_header(fields_of(titles));
@@ -305,6 +385,7 @@ void CsvReader::read(Text line, Sightings& found) {
   const Strings fields = fields_of(line);
   if (starts_with(trim(line, " >"), "```")) {
     fenced = !fenced;
+    end_rows();
     asked = asked && fenced;
     return;
   }
@@ -315,13 +396,26 @@ void CsvReader::read(Text line, Sightings& found) {
     throw Error("the quotes around \"" + fields.back() +
                 "\" do not close. Put its row on one line");
   if (read_header(fields))
-    return;
-  const bool is_row = (!columns.empty() && read_row(fields, found)) || read_bare_row(fields, found);
+    return end_rows();
+  const Line cells{fields, separator_of(line)};
+  const bool is_titled = !columns.empty() && read_row(fields, found);
+  if (is_titled && trust == Trust::certain) {
+    const auto at = std::find(columns.begin(), columns.end(), Column::capability);
+    shape = {cells,
+             at == columns.end() ? fields.size() : static_cast<size_t>(at - columns.begin())};
+  }
+  const bool is_row =
+      is_titled || read_bare_row(cells, found) || (shape && read_neighbour(cells, found));
   last_width = is_row ? fields.size() : 0;
   after_prose = !is_row;
   if (!is_row) {
     if (columns.size() < 2 || !is_note(fields))
       columns.clear();
+    if (!is_note(fields) && fields.size() == 1) {
+      end_rows();
+    } else if (!shape) {
+      unsure.push_back(cells);
+    }
     asked = false;
     found.see_prose();
   }

@@ -32,7 +32,8 @@ Driver read_driver(const json& machine, const Driver& fallback) {
   return driver.given() ? driver : fallback;
 }
 
-void read_document(const json& machine, const Driver& fallback, Gpus& gpus) {
+// Its GPUs, without a driver where it gives none.
+Gpus read_document(const json& machine) {
   const std::string schema = member(machine, "schema");
   if (!is_one_of(schema, {"", "1", "1.0"}))
     throw Error("its schema is " + schema + ", and this cuda-arch reads schema 1");
@@ -43,13 +44,59 @@ void read_document(const json& machine, const Driver& fallback, Gpus& gpus) {
     throw Error("a machine in it has no GPU" + (problem.empty() ? "" : ": " + problem));
   }
 
-  const Driver driver = read_driver(machine, fallback);
+  const Driver driver = read_driver(machine, {});
+  Gpus gpus;
   for (const json& entry : machine["gpus"]) {
     const std::string text = member(entry, "capability");
     const int capability = read_capability(text);
     if (capability == 0)
       throw Error(R"(a GPU's "capability" is ")" + text + R"(", not a string like "8.6")");
-    add_gpu(gpus, make_gpu(member(entry, "name"), capability, driver));
+    add_gpu(gpus, make_gpu(member(entry, "name"), capability, read_driver(entry, driver)));
+  }
+  return gpus;
+}
+
+// A string of the JSON text, with the keys that lead to it in lower case.
+struct Statement {
+  Strings keys;
+  std::string value;
+};
+
+bool has_any(Text key, std::initializer_list<Text> parts) {
+  return std::any_of(parts.begin(), parts.end(), [&](Text part) { return contains(key, part); });
+}
+
+// If the machine has `none` under the right key, one that speaks only of CUDA counts too, and
+// whatever has the form of a driver's number.
+bool may_state_a_driver(const Statement& statement, bool none) {
+  const std::string& key = statement.keys.back();
+  if (has_any(key, {"toolkit", "nvcc", "runtime", "cap", "arch", "core", "date"}))
+    return false;
+  const std::vector<int> parts = dotted_numbers(statement.value);
+  const bool is_number =
+      !parts.empty() && parts[0] >= 100 && (parts.size() > 2 || ends_with(key, "version"));
+  return has_any(join(statement.keys, " "), {"driver", "drv"}) ||
+         (none && (contains(key, "cuda") || is_number));
+}
+
+// A driver under a key that is not read must not be passed over, if it is older than those of the
+// GPUs or they have none. The module's gather/StrayDriver.cmake does the same.
+void check_stray_driver(const std::vector<Statement>& statements, const Gpus& gpus) {
+  const bool none =
+      std::none_of(gpus.begin(), gpus.end(), [](const Gpu& gpu) { return gpu.driver.given(); });
+  for (const Statement& statement : statements) {
+    if (!may_state_a_driver(statement, none))
+      continue;
+    const Driver stated = Driver::read(statement.value);
+    const Version cuda = stated.cuda ? stated.cuda : Driver::numbered(stated.version).cuda;
+    const auto covers = [&](const Gpu& gpu) {
+      return (gpu.driver.cuda && cuda >= gpu.driver.cuda) ||
+             (!stated.version.empty() && stated.version == gpu.driver.version);
+    };
+    if (cuda && std::none_of(gpus.begin(), gpus.end(), covers))
+      throw Error(statement.value + " under \"" + statement.keys.back() +
+                  "\" would not be read. Write " +
+                  R"("driver": {"cuda": "12.4"} or "driver": {"version": "550.54.14"})");
   }
 }
 
@@ -59,13 +106,32 @@ void read_machine_file(const std::string& object, const Driver& fallback, Gpus& 
   // The parser would keep only the last.
   if (contains(after(replace_all(object, " ", ""), R"("gpus":[)"), R"("gpus":[)"))
     throw Error(R"(a machine in it has "gpus" twice)");
+  // The parsed document keeps only the last of two equal keys, so each member is noted as it comes.
+  std::vector<Statement> statements;
+  Strings keys;
+  const auto note = [&](int depth, json::parse_event_t event, const json& parsed) {
+    constexpr int kDeepest = 8; // so that the cost does not grow with the nesting
+    if (depth > kDeepest || !parsed.is_string())
+      return true;
+    keys.resize(std::min(keys.size(), static_cast<size_t>(depth)));
+    if (event == json::parse_event_t::key) {
+      keys.resize(static_cast<size_t>(depth));
+      keys.back() = lower(parsed.get<std::string>()).substr(0, 64);
+    } else if (Driver::read(parsed.get<std::string>()).given()) {
+      statements.push_back({keys, parsed.get<std::string>()});
+    }
+    return true;
+  };
   json machine;
   try {
-    machine = json::parse(object, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    machine = json::parse(object, note, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const json::exception& error) {
     throw Error("not valid JSON: " + std::string(after(error.what(), "] ").substr(0, 200)));
   }
-  read_document(machine, fallback, gpus);
+  const Gpus found = read_document(machine);
+  check_stray_driver(statements, found);
+  for (const Gpu& gpu : found)
+    add_gpu(gpus, gpu.driver.given() ? gpu : make_gpu(gpu.name, gpu.capability, fallback));
 }
 
 } // namespace cuda_arch

@@ -22,9 +22,21 @@ public:
   // The next lines are the answer to a query for these, as in "name,compute_cap".
   void expect_rows(Text titles);
   // The line was another kind of output.
-  void skip() { after_prose = false; }
+  void skip() {
+    after_prose = false;
+    end_rows();
+  }
 
 private:
+  struct Line {
+    Strings fields;
+    char separator;
+  };
+  // The last row that surely was one, until a sentence or other output comes.
+  struct Shape {
+    Line line;
+    size_t capability; // the index of that field, if it has one
+  };
   enum class Column : uint8_t { other, measure, name, product, capability, driver, cuda };
   static Column column_of(Text title);
   bool read_header(const Strings& fields);
@@ -32,11 +44,15 @@ private:
   std::string name_in(const Strings& fields) const;
   Driver driver_in(const Strings& fields) const; // where no column is the driver's
   bool read_row(const Strings& fields, Sightings& found);
-  bool read_bare_row(const Strings& fields, Sightings& found) const;
+  bool read_bare_row(const Line& line, Sightings& found);
+  bool read_neighbour(const Line& line, Sightings& found) const;
+  void end_rows();
 
   std::vector<Column> columns; // of the header above the current rows
   size_t last_width = 0;       // the number of fields, if the last line was a row
   std::optional<Trust> trust;  // of the current rows, by their header and the first of them
+  std::optional<Shape> shape;
+  std::vector<Line> unsure; // the lines before any such row, which may turn out to be rows too
   bool asked = false;
   bool after_prose = false;
   bool fenced = false; // within a Markdown code block

@@ -68,7 +68,8 @@ std::string take_object(Text& text) {
 bool has_machine_key(Text text) {
   return contains(text, "\"schema\"") || contains(text, "\"driver\"") ||
          contains(text, "\"gpus\"") || contains(text, "\"capability\"") ||
-         contains(text, R"("gpus\")");
+         contains(text, R"("gpus\")") || contains(text, "\"Capability\"") ||
+         contains(lower(replace_all(text, " ", "")), R"("gpus":[)");
 }
 
 } // namespace
