@@ -183,13 +183,22 @@ def test_compression_needs_driver_550(project):
     audit(project, *lines, DRIVER="550.54").quiet()
 
 
+def test_tile_kernels_are_kept_for_a_newer_gpu_as_the_message_says(project):
+    lines = [APP, "target_compile_options(app PRIVATE --enable-tile)"]
+    done = audit(project, *lines, GPUS="7.5;8.6").refused("not-covered", "Tile")
+    audit(project, *lines, re.search(r"cuda_arch_target\(.*", done.err)[0]).quiet()
+
+
 def test_a_device_link_at_off(project):
     lines = ["set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)", APP]
     audit(project, *lines).quiet()
     own = [*lines, OFF, f"target_compile_options(app PRIVATE {NEW})"]
     audit(project, *own).warned("not-covered", "device link", "at start-up", '"90-real"')
-    audit(project, *own, f"target_link_options(app PRIVATE $<DEVICE_LINK:{NEW}>)").quiet()
-    flags = ["add_library(f INTERFACE)", f"target_link_options(f INTERFACE $<DEVICE_LINK:{NEW}>)"]
+    split = f"target_link_options(app PRIVATE $<DEVICE_LINK:{NEW}>)"
+    audit(project, *own, split).refused("unsupported-arch", "$<COMMA>")
+    audit(project, *own, split.replace(",", "$<COMMA>")).quiet()
+    option = f"$<DEVICE_LINK:$<1:{NEW}>>"
+    flags = ["add_library(f INTERFACE)", f"target_link_options(f INTERFACE {option})"]
     audit(project, *own, *flags, "target_link_libraries(app f)").quiet()
 
 

@@ -4,7 +4,9 @@ import random
 import shlex
 from dataclasses import dataclass, field
 
-from .values import GPUS, LOOK_ALIKES, Values
+from .expressions import EXOTIC, SIMPLE, SIMPLE_MAYBE_FALSE
+from .unseen import custom_command, definitions, external_project
+from .values import GPUS, LOOK_ALIKES, Values, quoted
 
 # Lines of the top CMakeLists.txt that whoever configures it fills in.
 INCLUDE = "@INCLUDE@"  # the module is included here, unless it is injected
@@ -13,30 +15,10 @@ CHOSEN = "@CHOSEN@"  # by here the module has chosen its list
 VARIABLE = "CMAKE_CUDA_ARCHITECTURES"
 HERE = "${CMAKE_CURRENT_SOURCE_DIR}"
 CONFIGS = ["Debug", "Release"]
-SIMPLE = [
-    "$<$<COMPILE_LANGUAGE:CUDA>:{}>",
-    "$<$<COMPILE_LANGUAGE:CUDA>:{}>",
-    "$<$<COMPILE_LANGUAGE:CXX,CUDA>:{}>",
-    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:{}>",
-    "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:ON>>:{}>",
-    "$<BUILD_INTERFACE:{}>",
-]
-SIMPLE_MAYBE_FALSE = [
-    "$<$<CONFIG:Debug>:{}>",
-    "$<$<NOT:$<CONFIG:Debug>>:{}>",
-    "$<$<COMPILE_LANGUAGE:CXX>:{}>",
-    "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:{}>",
-    "$<$<BOOL:OFF>:{}>",
-    "$<INSTALL_INTERFACE:{}>",
-]
-EXOTIC = [
-    "$<$<STREQUAL:$<UPPER_CASE:a>,A>:{}>",
-    "$<$<VERSION_GREATER:$<CUDA_COMPILER_VERSION>,11>:{}>",
-    "$<$<IN_LIST:a,b>:{}>",
-    "$<$<BOOL:$<TARGET_PROPERTY:NAME>>:{}>",
-    "$<IF:$<CONFIG:Debug>,,$<1:{}>>",
-    "$<GENEX_EVAL:$<1:{}>>",
-]
+FOR_OLDER_CMAKE = """set(COMPILE_ONLY "$<COMPILE_ONLY:")
+if(CMAKE_VERSION VERSION_LESS 3.27)
+  set(COMPILE_ONLY "$<1:")
+endif()"""
 
 
 @dataclass
@@ -53,6 +35,7 @@ class Project:
     given_lists: list[str] = field(default_factory=list)  # those there when the module chooses
     changes_list: bool = False  # the variable is set again after that
     unreadable: set[str] = field(default_factory=set)  # targets that an audit need not see through
+    unseen: set[str] = field(default_factory=set)  # targets that run nvcc by a command of their own
 
 
 @dataclass
@@ -61,10 +44,6 @@ class Directory:
     lines: list[str] = field(default_factory=list)
     visible: list[str] = field(default_factory=list)  # the libraries that it can link
     unreadable: bool = False
-
-
-def quoted(text):
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def generate(seed):
@@ -143,7 +122,7 @@ class Generator:
     def obscure_option(self):
         if self.odds(0.5):
             one, other = self.pick(GPUS), self.pick(self.project.gpus)
-            number = f"$<IF:$<CONFIG:Debug>,{one},{other}>"
+            number = f"$<IF:{self.pick(['$<CONFIG:Debug>', '$<EQUAL:1,2>'])},{one},{other}>"
             return f'"-gencode=arch=compute_{number},code=sm_{number}"'
         path = self.name("flags") + ".txt"
         flags = [flag for flag in self.values.flags(tame=True) if '"' not in flag[-1]]
@@ -196,7 +175,7 @@ class Generator:
             self.project.given_lists.append(self.values.list())
             line = self.set_list(self.project.given_lists[-1])
             steps.insert(self.chance.randrange(len(steps)), line)
-        top.lines += [*steps, CHOSEN]
+        top.lines += [*steps, CHOSEN, FOR_OLDER_CMAKE]
         if self.odds(0.08):
             top.lines.append("set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)")
             top.lines += ["set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)"] * self.odds(0.5)
@@ -238,8 +217,15 @@ class Generator:
         while self.odds(probability):
             if self.obscures(0.25):
                 directory.unreadable = True
-                words = [word for flag in self.values.flags(tame=True) for word in flag]
-                line = f"add_definitions({' '.join(map(quoted, words))})"
+                line = definitions(self, directory)
+            elif self.odds(0.1):
+                line = self.pick([custom_command, custom_command, external_project])(
+                    self, directory
+                )
+            elif self.odds(0.1):
+                line = f"set(CMAKE_BUILD_TYPE {quoted(self.pick([*CONFIGS, '']))})"
+            elif self.odds(0.1):
+                line = self.compile_rule()
             elif self.odds(0.45):
                 self.project.changes_list = True
                 line = self.set_list(self.values.list())
@@ -253,16 +239,19 @@ class Generator:
                 directory.unreadable |= owner in self.project.unreadable
             directory.lines.append(line)
 
+    def compile_rule(self):
+        words = " ".join(" ".join(f) for f in self.values.flags(tame=True) if '"' not in f[-1])
+        new = self.pick([f"{words} <FLAGS>", f"<FLAGS> {words}"])
+        rule = "CMAKE_CUDA_COMPILE_OBJECT"  # older CMake has others in its place
+        line = f'string(REPLACE "<FLAGS>" {quoted(new)} {rule} "${{{rule}}}")'
+        return f"if({rule})\n  {line}\nendif()"
+
     # Targets
 
     def interface_library(self, directory):
         imported = self.pick(["", "", "", " IMPORTED GLOBAL", " IMPORTED"])
-        if imported == " IMPORTED" and directory.path and not self.exotic:
-            imported = ""
         name = self.name("local" if imported == " IMPORTED" else "usage")
         directory.lines.append(f"add_library({name} INTERFACE{imported})")
-        if imported == " IMPORTED" and directory.path:
-            self.project.unreadable.add(name)
 
         def give(key, value):
             line = f"set_property(TARGET {name} APPEND PROPERTY INTERFACE_{key} {value})"
@@ -271,11 +260,20 @@ class Generator:
 
         if self.odds(0.7):
             give("COMPILE_OPTIONS", self.options(name))
+        if directory.visible and self.odds(0.25):
+            other = self.pick(directory.visible)
+            give("COMPILE_OPTIONS", self.forwarded(other, name, "INTERFACE_COMPILE_OPTIONS"))
         if self.odds(0.15):
             give("SOURCES", f"{HERE}/{self.source(directory, name, shared=True)}")
         if libraries := self.libraries(directory, name):
             give("LINK_LIBRARIES", libraries)
         self.publish(directory, name, can_alias=not imported)
+
+    def forwarded(self, library, owner, key):
+        """Another library's property, as LibTorch's libraries hand on one another's."""
+        if library.removeprefix("p::") in self.project.unreadable:
+            self.project.unreadable.add(owner)
+        return f"$<TARGET_PROPERTY:{library},{key}>"
 
     def publish(self, directory, name, can_alias):
         directory.visible.append(name)
@@ -292,9 +290,9 @@ class Generator:
                 self.project.unreadable.add(owner)
             if self.obscures(0.15):
                 self.project.unreadable.add(owner)
-                items.append(f"$<$<STREQUAL:a,{self.pick('aab')}>:{name}>")
+                items.append(f"$<$<EQUAL:1,{self.pick('112')}>:{name}>")
             else:
-                forms = ["$<BUILD_INTERFACE:{}>", "$<$<CONFIG:Debug>:{}>"]
+                forms = ["$<BUILD_INTERFACE:{}>", "$<$<CONFIG:Debug>:{}>", "${{COMPILE_ONLY}}{}>"]
                 forms += ["$<LINK_ONLY:{}>"] * owner.startswith(("usage", "local"))
                 items.append(self.pick(forms).format(name) if self.odds(0.2) else name)
         return " ".join(items)
@@ -330,7 +328,7 @@ class Generator:
                 directory.lines.append(line)
         if "." in items[0] and self.obscures(0.1):
             self.project.unreadable.add(owner)
-            items[0] = f"$<$<STREQUAL:a,a>:{items[0]}>"
+            items[0] = self.pick(["$<$<EQUAL:1,1>:{}>", "$<LOWER_CASE:{}>"]).format(items[0])
         elif "." in items[0] and self.odds(0.08):
             items[0] = f"$<$<BOOL:ON>:{items[0]}>"
         if self.cxx and self.odds(0.1):
@@ -344,6 +342,17 @@ class Generator:
         if self.objects and self.odds(0.4):
             items.append(f"$<TARGET_OBJECTS:{self.pick(self.objects)}>")
         return " ".join(items)
+
+    def file_set(self, directory, target, scope):
+        """A source in a file set, where CMake has them for sources."""
+        name = self.name("set")
+        self.project.files[f"{directory.path}{name}.cu"] = ""
+        lines = [f"target_sources({target} {scope} FILE_SET {name} TYPE SOURCES FILES {name}.cu)"]
+        if self.odds(0.5):
+            key = self.pick(["", "INTERFACE_"]) + "COMPILE_OPTIONS"
+            options = self.options(target, shell=False)
+            lines.append(f"set_property(FILE_SET {name} TARGET {target} PROPERTY {key} {options})")
+        directory.lines += ["if(CMAKE_VERSION VERSION_GREATER_EQUAL 4.4)", *lines, "endif()"]
 
     def target(self, directory):
         kind = self.pick(["", "", "", "STATIC", "STATIC", "SHARED", "OBJECT", "OBJECT"])
@@ -367,6 +376,13 @@ class Generator:
             give("CUDA_SEPARABLE_COMPILATION", "ON")
             if self.odds(0.4):
                 give("INTERPROCEDURAL_OPTIMIZATION" + self.pick(["", "", "_RELEASE"]), "ON")
+        elif self.odds(0.06):
+            flag = self.pick(["-rdc=true", "--relocatable-device-code=true"])
+            add(f'target_compile_options({name} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:{flag}>")')
+        if kind != "OBJECT" and self.odds(0.08):
+            give("CUDA_RESOLVE_DEVICE_SYMBOLS", "ON")
+        if self.odds(0.1):
+            self.file_set(directory, name, scope() if kind else "PRIVATE")
 
         flags_only = self.odds(0.25)
         if flags_only:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from .oracle import commands_in, expand, list_fails, missed, spelt
 
-FAULTS = ["false pass", "false refusal", "harm", "untruth", "needlessly unchecked"]
+FAULTS = ["false pass", "false refusal", "harm", "wrong entry", "needlessly unchecked"]
 FAILURE_TAGS = ("not-covered", "unsupported-arch")
 
 
@@ -80,7 +80,7 @@ class Judge:
         report = json.loads((outcome.build / "CudaArchSelect.json").read_text())
         warnings = [text for tag, text in outcome.messages("Warning") if tag in FAILURE_TAGS]
         for key in {"built", "unchecked"} - report.keys():
-            self.fault("untruth", f"the report lacks `{key}`")
+            self.fault("wrong entry", f"the report lacks `{key}`")
 
         unchecked = self.judge_unchecked(report.get("unchecked", []))
         reported = {}
@@ -89,20 +89,23 @@ class Judge:
                 code = expand(self.workspace.nvcc, entry["architectures"])
                 reported.setdefault(target, set()).add(code)
 
-        for target in sorted(({c.target for c in commands} | reported.keys()) - unchecked):
+        for target in sorted(self.project.unseen - unchecked):
+            self.fault("false pass", f"{context}nothing is said of {target}")
+        for target in sorted({command.target for command in commands} | reported.keys()):
             own = [command for command in commands if command.target == target]
-            if failing := self.unannounced_failures(target, own, warnings):
+            failing = self.unannounced_failures(target, own, warnings)
+            if failing and target not in unchecked:
                 self.fault("false pass", f"{context}{target} cannot run", failing)
-            if "built" in report and not self.is_true(target, own, reported.get(target, set())):
+            if not self.is_true(own, reported.get(target, set()), whole=target not in unchecked):
                 claim = " and ".join(sorted(map(spelt, reported.get(target, [])))) or "nothing"
-                self.fault("untruth", f"{context}{target} is reported as {claim}", own)
+                self.fault("wrong entry", f"{context}{target} is reported as {claim}", own)
 
     def judge_unchecked(self, entries):
         """Gives the unchecked targets. A changed list may be taken as a sign of custom commands."""
         project = self.project
         for entry in entries:
-            plain = set(entry["targets"]) - project.unreadable
-            if plain or not (project.unreadable or project.changes_list):
+            plain = set(entry["targets"]) - project.unreadable - project.unseen
+            if plain or not (entry["targets"] or project.changes_list):
                 self.fault("needlessly unchecked", f"only plain means are used, yet {entry}")
         targets = {target for entry in entries for target in entry["targets"]}
         self.verdict.counts["unchecked targets"] = len(targets)
@@ -115,18 +118,11 @@ class Judge:
         if self.bad_list and any("[not-covered]" in text for text in warnings):
             # The warning about the list speaks for the targets that follow it.
             failing = [command for command in failing if command.error]
-        if target in self.project.unreadable:
-            # Flags that cannot be read are trusted to only add code, so not to upset nvcc.
-            failing = [command for command in failing if not command.error]
         return failing
 
-    def is_true(self, target, commands, reported):
+    def is_true(self, commands, reported, whole):
+        """Whether each entry is some command's code. If `whole`, each command has its entry."""
         if any(command.error for command in commands):
             return True
         real = {command.code for command in commands if not command.links}
-        # Under link-time optimisation CMake makes SASS even of an entry that says -virtual.
-        if target in self.project.unreadable or any(c.optimised_at_link for c in commands):
-            return all(any(part <= code for code in real) for part in reported) and all(
-                any(part <= code for part in reported) for code in real
-            )
-        return reported == real
+        return reported == real if whole else reported <= real

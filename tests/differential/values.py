@@ -34,6 +34,10 @@ MISTAKES = [
 ]
 
 
+def quoted(text):
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
 class Values:
     """Values for some GPUs. `slips` is how often one is picked without regard to them."""
 

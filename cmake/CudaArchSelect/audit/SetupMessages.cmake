@@ -1,6 +1,6 @@
 # The audit's warnings that are about no target in particular.
 
-_cuda_arch_use(support/Scope support/Text model/Decision report/Describe audit/Summary)
+_cuda_arch_use(support/Scope support/Text model/Decision report/Describe)
 
 # Of FindCUDAToolkit's result in a directory.
 function(_cuda_arch_two_toolkits out found directory id)
@@ -36,25 +36,4 @@ function(_cuda_arch_unapplied out directory)
   string(APPEND text "It was chosen inside a function or block, and ended with that.\n")
   string(APPEND text "To fix: at file scope, after CUDA is enabled and before any target, add\n")
   set(${out} "${text}    include(CudaArchSelect)" PARENT_SCOPE)
-endfunction()
-
-# Of a project in which no target could be checked.
-function(_cuda_arch_nothing_checked out id)
-  _cuda_arch_load(decision ${id})
-  _cuda_arch_describe_setup(setup "" decision.toolkit decision.machine)
-  set(text "No target of this project could be checked.\n${setup}")
-  _cuda_arch_property(keys GLOBAL PROPERTY _cuda_arch_unchecked)
-  foreach(key IN LISTS keys)
-    _cuda_arch_load_note(note ${key})
-    _cuda_arch_printable(why "${note.why}")
-    string(APPEND text "Cause    ${why}\n")
-  endforeach()
-  _cuda_arch_use(audit/NoEditFixes)
-  set(codes "${decision.plan.codes}")
-  _cuda_arch_known_project_flags(flags "${CMAKE_BINARY_DIR}" "${codes}" decision.toolkit)
-  if(flags)
-    string(APPEND text "The project takes the chosen list from\n   ${flags}\n")
-  endif()
-  string(APPEND text "It may be built for other GPUs. To find out, build it and then run\n")
-  set(${out} "${text}    cuda-arch check \"${CMAKE_BINARY_DIR}\"" PARENT_SCOPE)
 endfunction()

@@ -19,8 +19,8 @@ endfunction()
 # What compile settings build, as _cuda_arch_read_compiler_flags gives it. The basis may also be
 # `invalid`, for a list that CMake cannot pass on.
 #
-# Flags that cannot be read can only add to a list of numbers, though one of them may replace an
-# -arch that can. Beside any other list they leave the codes unknown.
+# Flags that cannot be read may replace an -arch, or complete a flag, so only the rest counts then.
+# They can only add to a list of numbers. Beside any other list they leave the codes unknown.
 function(_cuda_arch_read_settings out settings toolkit machine)
   _cuda_arch_settings_fields(settings "${settings}")
   set(entries "")
@@ -31,7 +31,7 @@ function(_cuda_arch_read_settings out settings toolkit machine)
   if("brackets" IN_LIST settings.unread) # they may swallow any flag that follows
     set(settings.flags "")
   elseif(settings.unread)
-    list(FILTER settings.flags EXCLUDE REGEX "^-(arch|code)=")
+    list(FILTER settings.flags EXCLUDE REGEX "^(-arch|-code|stray)=|^-gencode=$")
   endif()
   set(native "")
   if(${machine}.status STREQUAL "ok")
@@ -44,8 +44,8 @@ function(_cuda_arch_read_settings out settings toolkit machine)
   set(built.refusal "")
   set(built.compressed FALSE)
   _cuda_arch_is_valid_list(valid "${settings.entries}" ${${toolkit}.cmake})
-  if(settings.entries MATCHES "\\$<" OR (settings.unread AND NOT settings.numeric))
-    set(built.basis unknown)
+  if(settings.entries MATCHES "\\$<")
+    _cuda_arch_read_compiler_flags(built "" "${settings.flags};-arch=$" object ${toolkit} "")
   elseif(NOT valid)
     set(built.basis invalid)
   elseif(settings.output STREQUAL "object" AND "-dlto" IN_LIST settings.flags AND has_gencode)
@@ -68,6 +68,12 @@ function(_cuda_arch_read_settings out settings toolkit machine)
     _cuda_arch_read_compiler_flags(
       built "${entries}" "${settings.flags}" ${settings.output} ${toolkit} "${native}"
     )
+  endif()
+  if(settings.unread AND NOT settings.numeric AND built.basis MATCHES "given|default")
+    if(built.basis STREQUAL "default" OR "${built.lacking}${built.refusal}" STREQUAL "")
+      set(built.basis unknown)
+      set(built.codes "")
+    endif()
   endif()
   foreach(field IN ITEMS codes basis lacking refusal compressed)
     set(${out}.${field} "${built.${field}}" PARENT_SCOPE)
@@ -141,28 +147,6 @@ function(_cuda_arch_left_unlinked out link_codes linked decision)
   set(${out} "${left}" PARENT_SCOPE)
 endfunction()
 
-# The findings for device code that is compressed in a format that older drivers do not know.
-function(_cuda_arch_judge_compression out gpus decision)
-  set(request ${decision}.request)
-  _cuda_arch_fact(since since compressed_code)
-  _cuda_arch_is_users_list(own_list ${request})
-  _cuda_arch_severity(
-    severity driver-too-old ${own_list} ${request} ${decision}.machine ${decision}.plan
-  )
-  if(NOT ${decision}.machine.gpus)
-    set(gpus "${${decision}.machine.driver}")
-    set(severity ${${request}.check})
-  endif()
-  set(findings "")
-  foreach(gpu IN LISTS gpus)
-    _cuda_arch_gpu_fields(gpu "${gpu}")
-    if(gpu.cuda AND gpu.cuda VERSION_LESS since AND (gpu.cc OR gpu.origin STREQUAL "declared"))
-      _cuda_arch_add_finding(findings ${severity} driver-too-old:compressed "${gpu}")
-    endif()
-  endforeach()
-  set(${out} "${findings}" PARENT_SCOPE)
-endfunction()
-
 # The findings for the GPUs that cannot load what is `built`.
 function(_cuda_arch_judge_coverage out built gpus decision)
   set(request ${decision}.request)
@@ -197,8 +181,10 @@ function(_cuda_arch_judge_settings out settings linked excused decision)
   _cuda_arch_read_settings(built "${settings}" ${decision}.toolkit ${decision}.machine)
   _cuda_arch_owed_gpus(gpus "${${decision}.machine.gpus}" "${excused}" ${decision}.plan)
   set(findings "")
-  if(built.compressed)
-    _cuda_arch_judge_compression(findings "${gpus}" ${decision})
+  if(settings MATCHES "compress|concat|tile")
+    _cuda_arch_use(decide/JudgePacking)
+    _cuda_arch_settings_fields(settings "${settings}")
+    _cuda_arch_judge_packing(findings "${settings.flags}" built "${gpus}" ${decision})
   endif()
   set(lost "")
   set(unlinked "")
@@ -207,6 +193,17 @@ function(_cuda_arch_judge_settings out settings linked excused decision)
   endif()
   if(linked AND built.basis STREQUAL "default")
     _cuda_arch_left_unlinked(unlinked "${built.codes}" "${linked}" ${decision})
+  elseif(
+    linked MATCHES "-rdc=true" AND built.basis STREQUAL "given" AND NOT ${decision}.toolkit.clang
+  )
+    # CMake does not know that this code is separable, so nobody chose the step's list for it.
+    foreach(gpu IN LISTS gpus)
+      _cuda_arch_gpu_fields(gpu "${gpu}")
+      _cuda_arch_best(taken "${built.codes}" ${gpu.cc})
+      if(NOT taken MATCHES "real")
+        _cuda_arch_left_unlinked(unlinked "${built.codes}" "${linked}" ${decision})
+      endif()
+    endforeach()
   endif()
 
   if(built.basis STREQUAL "invalid")

@@ -4,7 +4,7 @@
 # flags     the flags that bear on device code; see CompilerFlags.cmake
 # output    object, or ptx, cubin, optix or fatbin; lto for an object that is optimised when linked,
 #           and impossible for other output that asks for that
-# unread    why there may be more flags: expression, options-file, brackets, imported, definitions
+# unread    why there may be more flags: see _cuda_arch_why_unread
 
 _cuda_arch_use(support/Text)
 
@@ -40,11 +40,19 @@ function(_cuda_arch_settings_fields out settings)
   endif()
 endfunction()
 
-# Whether compile settings make objects for a list of numbers, with no flags that can be read.
+# Compile settings with other reasons why flags are `unread`.
+function(_cuda_arch_with_unread out settings unread)
+  list(REMOVE_DUPLICATES unread)
+  _cuda_arch_escape(unread "${unread}")
+  string(REGEX MATCH "^.*[|]" settings "${settings}")
+  set(${out} "${settings}${unread}" PARENT_SCOPE)
+endfunction()
+
+# Whether compile settings make objects for a list of numbers, with no flags, read or unread.
 function(_cuda_arch_is_only_list out settings entries)
   string(REPLACE ";" "%3B" entries "${entries}")
   set(${out} FALSE PARENT_SCOPE)
-  if(entries MATCHES "^[0-9]" AND settings MATCHES "^${entries}[|][|]object[|]")
+  if(entries MATCHES "^[0-9]" AND settings STREQUAL "${entries}||object|")
     set(${out} TRUE PARENT_SCOPE)
   endif()
 endfunction()

@@ -4,8 +4,9 @@
 #
 # -arch=V, -code=V, -gencode=arch=V,code=V   several codes of a -gencode are in brackets
 # -compress-mode=V, -Xfatbin=-compress-mode=V, -no-compress
-# -rdc=V, -dlto, -ptx, -cubin, -optix-ir
+# -rdc=V, -dlto, -ptx, -cubin, -optix-ir, -concat, -enable-tile, -simt-only
 # -optf=V                                    an options file, which is not opened here
+# unread=V                                   a word that the generator or the shell fills in
 # --[no-]offload-arch=V, --[no-]cuda-include-ptx=V, --[no-]offload-new-driver
 # stray=V                                    a value whose option is gone, as in arch=compute_80
 
@@ -23,9 +24,29 @@ function(_cuda_arch_canonical_flag out name value)
     string(REGEX REPLACE ", +code=" ",code=" flag "${flag}")
     string(REGEX REPLACE ",$" "" flag "${flag}")
   elseif(name STREQUAL "-Xfatbin")
-    string(REGEX MATCHALL "-compress-mode=[a-z]+|-compress=false" flag "${value}")
+    string(REGEX MATCHALL "-compress-mode=[a-z?]+|-compress=false|-concat|^[?]" flag "${value}")
     list(TRANSFORM flag REPLACE "^-compress=false$" "-no-compress")
+    list(TRANSFORM flag REPLACE "^[?]$" "unread=expression")
     list(TRANSFORM flag REPLACE "^-compress-mode" "-Xfatbin=-compress-mode")
+  endif()
+  set(${out} "${flag}" PARENT_SCOPE)
+endfunction()
+
+# The canonical flag for an option that has no value, or "".
+function(_cuda_arch_canonical_switch out word)
+  set(flag "")
+  if(word MATCHES "^-?(-(ptx|cubin|optix-ir|no-compress|concat|enable-tile|simt-only))$")
+    set(flag ${CMAKE_MATCH_1})
+  elseif(word MATCHES "^--?tile-only$")
+    set(flag -enable-tile)
+  elseif(word MATCHES "^(-dc|--device-c|-f(gpu|cuda)-rdc)$")
+    set(flag -rdc=true)
+  elseif(word MATCHES "^-fno-(gpu|cuda)-rdc$")
+    set(flag -rdc=false)
+  elseif(word MATCHES "^(-dlto|--dlink-time-opt|--?lto)$")
+    set(flag -dlto)
+  elseif(word MATCHES "^--(no-)?offload-new-driver$")
+    set(flag ${word})
   endif()
   set(${out} "${flag}" PARENT_SCOPE)
 endfunction()
@@ -73,19 +94,16 @@ function(_cuda_arch_architecture_flags out words)
         set(pending ${name})
       elseif(word MATCHES "^(${other})$")
         set(pending other)
-      elseif(word MATCHES "^-?(-(ptx|cubin|optix-ir|no-compress))$")
-        list(APPEND flags ${CMAKE_MATCH_1})
-      elseif(word MATCHES "^(-dc|--device-c|-f(gpu|cuda)-rdc)$")
-        list(APPEND flags -rdc=true)
-      elseif(word MATCHES "^-fno-(gpu|cuda)-rdc$")
-        list(APPEND flags -rdc=false)
-      elseif(word MATCHES "^(-dlto|--dlink-time-opt|--?lto)$")
-        list(APPEND flags -dlto)
-      elseif(word MATCHES "^--(no-)?offload-new-driver$")
-        list(APPEND flags ${word})
+      else()
+        _cuda_arch_canonical_switch(flag "${word}")
+        list(APPEND flags ${flag})
       endif()
     elseif(word MATCHES "^@([^@]+)$")
       list(APPEND flags "-optf=${CMAKE_MATCH_1}")
+    elseif(word MATCHES "^(-+[?]|[?]([^?]|$))")
+      list(APPEND flags unread=expression)
+    elseif(word MATCHES "^(`|[$]+[({A-Za-z])")
+      list(APPEND flags unread=shell)
     elseif(word MATCHES "^(arch|code)=|^(sm|compute)_[0-9]+[af]?(,|$)")
       list(APPEND flags "stray=${word}")
     endif()

@@ -64,6 +64,11 @@ function(_cuda_arch_flag_steps out entries flags output toolkit native)
       set(refusal "${flag} needs one arch= and one code=, with several codes in brackets.")
     elseif(flag MATCHES "^(-arch|-code)=$")
       set(refusal "${CMAKE_MATCH_1} has no value.")
+    elseif(flag MATCHES "^stray=(code=.+)")
+      set(
+        refusal
+        "${CMAKE_MATCH_1} follows no option; in $<DEVICE_LINK>, write its comma as $<COMMA>."
+      )
     elseif(flag MATCHES "^stray=(.+)")
       set(refusal "${CMAKE_MATCH_1} follows no option; CMake removes one that is repeated.")
     endif()

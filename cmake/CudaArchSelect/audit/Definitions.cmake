@@ -1,0 +1,51 @@
+# add_definitions takes any flag, and CMake does not show what it was given.
+
+_cuda_arch_use(support/Text audit/Calls audit/FileText audit/Options)
+
+# Gives the directory property _cuda_arch_definitions to the directories where a call may have added
+# flags that bear on loading. Those under them inherit it.
+function(_cuda_arch_note_definitions)
+  define_property(DIRECTORY PROPERTY _cuda_arch_definitions INHERITED BRIEF_DOCS - FULL_DOCS -)
+  _cuda_arch_find_calls(calls add_definitions "")
+  foreach(call IN LISTS calls)
+    _cuda_arch_call_fields(call "${call}")
+    _cuda_arch_assigned_text(assigned call)
+    _cuda_arch_expand_references(text "${call.text}${assigned}" "${call.file}" "${call.directory}")
+    _cuda_arch_holds_flags(matters "${text}")
+    if(call.function AND NOT matters AND text MATCHES "^[^)]*[ \t\n(\"]\\\${")
+      _cuda_arch_passes_flags(matters ${call.function})
+    endif()
+    if(matters)
+      _cuda_arch_running_directories(directories "${call}")
+      foreach(directory IN LISTS directories)
+        _cuda_arch_unescape(directory "${directory}")
+        set_property(DIRECTORY "${directory}" PROPERTY _cuda_arch_definitions TRUE)
+      endforeach()
+    endif()
+  endforeach()
+endfunction()
+
+# Whether a function may be called with such flags, from near or far.
+function(_cuda_arch_passes_flags out functions)
+  set(${out} TRUE PARENT_SCOPE)
+  set(seen "${functions}")
+  while(functions)
+    list(POP_FRONT functions function)
+    _cuda_arch_find_calls(calls ${function} "")
+    foreach(call IN LISTS calls)
+      _cuda_arch_call_fields(call "${call}")
+      _cuda_arch_assigned_text(assigned call)
+      _cuda_arch_expand_references(
+        text "${call.text}${assigned}" "${call.file}" "${call.directory}"
+      )
+      _cuda_arch_holds_flags(matters "${text}")
+      if(matters)
+        return()
+      elseif(call.function AND NOT call.function IN_LIST seen AND text MATCHES "[ \t\n(\"]\\\${")
+        list(APPEND functions ${call.function})
+        list(APPEND seen ${call.function})
+      endif()
+    endforeach()
+  endwhile()
+  set(${out} FALSE PARENT_SCOPE)
+endfunction()

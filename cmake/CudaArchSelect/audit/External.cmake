@@ -1,0 +1,77 @@
+# External projects, which are configured only during the build.
+
+_cuda_arch_use(support/Scope support/Text model/CompileSettings audit/FileText audit/Groups)
+
+# Whether an external project holds CUDA code: yes, no, or maybe if its sources are yet to come.
+function(_cuda_arch_external_holds_cuda out target arguments)
+  _cuda_arch_property(source TARGET ${target} PROPERTY _EP_SOURCE_DIR)
+  _cuda_arch_property(steps TARGET ${target} PROPERTY _EP_BUILD_COMMAND)
+  get_property(has_steps TARGET ${target} PROPERTY _EP_BUILD_COMMAND SET)
+  _cuda_arch_property(install TARGET ${target} PROPERTY _EP_INSTALL_COMMAND)
+  get_property(has_install TARGET ${target} PROPERTY _EP_INSTALL_COMMAND SET)
+  string(TOLOWER "${arguments}" arguments)
+  string(
+    REGEX REPLACE "[^;]*(cuda[^;]*=(off|false|no|0)|(without|disable)-cuda)(;|$)" "" arguments
+                  "${arguments}"
+  )
+  string(REGEX REPLACE "[][*?]" "[\\0]" folder "${source}")
+  file(GLOB entries "${folder}/*")
+  if(has_steps AND has_install AND "${steps}${install}" STREQUAL "")
+    set(holds no) # it is only fetched
+  elseif(arguments MATCHES "(^|[; ])-[^;=/]*cuda|nvcc")
+    set(holds yes)
+  elseif(NOT entries)
+    set(holds maybe)
+  else()
+    _cuda_arch_project_text(text "${source}/CMakeLists.txt")
+    file(GLOB_RECURSE kernels "${folder}/*.cu")
+    set(holds no)
+    if(kernels OR text MATCHES "CUDA|nvcc")
+      set(holds yes)
+    endif()
+  endif()
+  set(${out} ${holds} PARENT_SCOPE)
+endfunction()
+
+# Notes an external project if it could hold CUDA code. In a build that has not `found_nvcc`, that
+# takes some evidence.
+function(_cuda_arch_check_external target directory found_nvcc)
+  set(arguments "")
+  foreach(
+    key IN ITEMS CMAKE_CACHE_DEFAULT_ARGS CMAKE_CACHE_ARGS CMAKE_ARGS CONFIGURE_COMMAND
+                 BUILD_COMMAND
+  )
+    _cuda_arch_property(more TARGET ${target} PROPERTY _EP_${key})
+    string(APPEND arguments ";${more}")
+  endforeach()
+  _cuda_arch_external_holds_cuda(holds ${target} "${arguments}")
+  if(holds STREQUAL "no" OR (holds STREQUAL "maybe" AND NOT found_nvcc))
+    return()
+  endif()
+
+  set(settings "")
+  if(arguments MATCHES "^.*;-DCMAKE_CUDA_ARCHITECTURES(:[A-Z]+)?=([1-9][^;]*(;[1-9][^;]*)*)")
+    string(REGEX MATCHALL "[0-9]+[af]?(-real|-virtual)?" entries "${CMAKE_MATCH_2}")
+    _cuda_arch_compile_settings(settings "${entries}" "" object "")
+  endif()
+  set(why "<> is an external project")
+  _cuda_arch_property(force GLOBAL PROPERTY _cuda_arch_force)
+  if(force)
+    string(APPEND why ", and is not forced")
+  endif()
+  _cuda_arch_add_sign(external ${target} "${why}" ${target} "${directory}" "${settings}")
+endfunction()
+
+# The same for all external projects of some directories.
+function(_cuda_arch_check_external_projects directories found_nvcc)
+  foreach(directory IN LISTS directories)
+    _cuda_arch_unescape(directory "${directory}")
+    get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+    foreach(target IN LISTS targets)
+      get_target_property(external ${target} _EP_IS_EXTERNAL_PROJECT)
+      if(external)
+        _cuda_arch_check_external(${target} "${directory}" ${found_nvcc})
+      endif()
+    endforeach()
+  endforeach()
+endfunction()

@@ -1,0 +1,34 @@
+# The text of one of a project's CMake files.
+
+_cuda_arch_use(support/Scope)
+
+# The text of a file without its comments, read once. One that CMake wrote for a package has none.
+function(_cuda_arch_project_text out file)
+  _cuda_arch_property(text GLOBAL PROPERTY "_cuda_arch_text.${file}")
+  if(text STREQUAL "" AND EXISTS "${file}" AND NOT IS_DIRECTORY "${file}")
+    file(READ "${file}" text)
+    if(text MATCHES "^[-#\r\n ]*Generated (by )?CMake")
+      set(text "")
+    endif()
+    string(REGEX REPLACE "#[^\n]*" "" text "\n${text}")
+    set_property(GLOBAL PROPERTY "_cuda_arch_text.${file}" "${text}")
+  endif()
+  set(${out} "${text}" PARENT_SCOPE)
+endfunction()
+
+# Some text of a file, with the values that its variables have at the end of a directory. Those that
+# have none there, as a function's would not, stay as they are.
+function(_cuda_arch_expand_references out text file directory)
+  string(REGEX MATCHALL "\\\${[A-Za-z0-9_]+}" references "${text}")
+  foreach(reference IN LISTS references)
+    string(REGEX MATCH "[A-Za-z0-9_]+" name "${reference}")
+    _cuda_arch_variable(value ${name} "${directory}")
+    if(name STREQUAL "CMAKE_CURRENT_LIST_DIR")
+      cmake_path(GET file PARENT_PATH value)
+    endif()
+    if(NOT value STREQUAL "")
+      string(REPLACE "${reference}" "${value}" text "${text}")
+    endif()
+  endforeach()
+  set(${out} "${text}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,47 @@
+# Seeing which files run, and when a directory ends. CMake sets CMAKE_CURRENT_LIST_DIR as it enters
+# a file and as it leaves one; it refuses a watch on CMAKE_CURRENT_LIST_FILE.
+#
+# Should the watch be lost, files are found by their include() lines, and the libraries that a
+# subdirectory imported, and the second use of a source folder, are "not checked".
+
+# Adds a line for each file to the directory property _cuda_arch_ran, and one for each binary
+# directory to the global property _cuda_arch_uses.<its source directory>.
+function(_cuda_arch_watch_files name access value file stack)
+  if(NOT access STREQUAL "MODIFIED_ACCESS")
+    return()
+  elseif(stack MATCHES "/CMakeLists.txt$")
+    string(REGEX MATCH "[^;]+$" leaving "${stack}")
+    if(leaving STREQUAL "${CMAKE_CURRENT_SOURCE_DIR}/CMakeLists.txt" AND NOT file STREQUAL leaving)
+      set_property(
+        GLOBAL APPEND_STRING PROPERTY "_cuda_arch_uses.${CMAKE_CURRENT_SOURCE_DIR}"
+                                      "${CMAKE_CURRENT_BINARY_DIR}\n"
+      )
+      get_directory_property(names IMPORTED_TARGETS)
+      list(FILTER names EXCLUDE REGEX "^(CUDA|Threads|OpenMP)::")
+      if(names AND file) # the top directory returns to no file
+        _cuda_arch_use(audit/Imports)
+        _cuda_arch_note_imports("${names}")
+      endif()
+      return()
+    endif()
+  endif()
+  set_property(DIRECTORY APPEND_STRING PROPERTY _cuda_arch_ran "${file}\n")
+endfunction()
+
+# Whether the build has found nvcc in any way, as by find_program. Without the CUDA language it may
+# still drive C++ targets or custom commands.
+function(_cuda_arch_has_found_nvcc out)
+  get_property(_cuda_arch_languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  set(${out} TRUE PARENT_SCOPE)
+  if("CUDA" IN_LIST _cuda_arch_languages OR CUDA_NVCC_EXECUTABLE OR CUDAToolkit_NVCC_EXECUTABLE)
+    return()
+  endif()
+  get_cmake_property(names CACHE_VARIABLES)
+  list(FILTER names INCLUDE REGEX "^[A-Za-z0-9_]+$")
+  foreach(name IN LISTS names)
+    if("$CACHE{${name}}" MATCHES "/nvcc(\\.exe|_wrapper)?$")
+      return()
+    endif()
+  endforeach()
+  set(${out} FALSE PARENT_SCOPE)
+endfunction()
