@@ -60,7 +60,9 @@ add_library(
   binary/image.cpp
   binary/loader.cpp
   binary/ptx.cpp
+  binary/runtime.cpp
   binary/scan.cpp
+  binary/tile.cpp
   commands.cpp
   machine/csv.cpp
   machine/describe.cpp

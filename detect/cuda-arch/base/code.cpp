@@ -22,12 +22,12 @@ std::string Code::target() const {
 }
 
 std::string Code::str() const {
-  constexpr std::array prefixes{"sm_", "compute_", "lto_", "other_"};
+  constexpr std::array prefixes{"sm_", "compute_", "lto_", "tile_", "other_"};
   return prefixes.at(static_cast<size_t>(kind)) + target();
 }
 
 const char* name(Kind kind) {
-  constexpr std::array names{"sass", "ptx", "lto", "other"};
+  constexpr std::array names{"sass", "ptx", "lto", "tile", "other"};
   return names.at(static_cast<size_t>(kind));
 }
 

@@ -7,7 +7,7 @@
 
 namespace cuda_arch {
 
-enum class Kind { sass, ptx, lto, other };
+enum class Kind { sass, ptx, lto, tile, other };
 // In the order in which a driver prefers them.
 enum class Variant { plain, family, specific };
 

@@ -36,6 +36,33 @@ Source thin_member(ArMember& member, const fs::path& folder) {
   return *inner.data;
 }
 
+Fatbins fatbins_in_data(const Source& file, const std::vector<Source>& sections) {
+  Fatbins fatbins;
+  uint64_t total = 0;
+  for (const Source& section : sections) {
+    total += section.size();
+    if (total > file.size())
+      throw Error("corrupt: its sections overlap");
+    find_fatbins(fatbins, section);
+  }
+  return fatbins;
+}
+
+// Damage is for whoever judges the code to report.
+bool may_have_kernels(const Fatbin& fatbin) {
+  try {
+    const Contents inside = read_contents(fatbin);
+    return !inside.kernels.empty() && !inside.device_runtime;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
+bool has_unknown_image(const Fatbin& fatbin) {
+  return std::any_of(fatbin.images.begin(), fatbin.images.end(),
+                     [](const Image& image) { return image.code.kind == Kind::other; });
+}
+
 class CodeReader {
 public:
   DeviceCode code;
@@ -49,6 +76,8 @@ public:
       fatbins = elf_fatbins(file);
       if (fatbins.empty() && is_gcc_bytecode_with_cuda(file))
         code.closed.push_back({member, "link-time bytecode; check what is linked from it"});
+      if (has_empty_tile_fatbin(file, fatbins))
+        code.closed.push_back({member, "nvcc dropped any Tile kernels; they need 8.0 or later"});
       break;
     case Format::pe:
       fatbins = pe_fatbins(file);
@@ -69,14 +98,39 @@ public:
       code.packed.push_back({member, file});
       break;
     }
+    if (format == Format::elf || format == Format::pe)
+      hosts.push_back({file, format, member});
+    add(std::move(fatbins), member);
+  }
+
+  // Libraries with kernels of their own keep spare ones as data, and searching those is slow.
+  void read_data_if_no_kernels() {
+    if (hosts.empty() || std::any_of(code.fatbins.begin(), code.fatbins.end(), may_have_kernels))
+      return;
+    for (const auto& [file, format, member] : hosts)
+      add(fatbins_in_data(file,
+                          format == Format::elf ? elf_data_sections(file) : pe_data_sections(file)),
+          member);
+  }
+
+private:
+  struct Host {
+    Source file;
+    Format format;
+    std::string member;
+  };
+
+  std::optional<fs::path> folder;
+  std::vector<Host> hosts;
+
+  void add(Fatbins fatbins, const std::string& member) {
+    if (std::any_of(fatbins.begin(), fatbins.end(), has_unknown_image))
+      code.closed.push_back({member, "device code of a kind that this cuda-arch does not know"});
     for (Fatbin& fatbin : fatbins) {
       fatbin.member = member;
       code.fatbins.push_back(std::move(fatbin));
     }
   }
-
-private:
-  std::optional<fs::path> folder;
 
   void read_members(const Source& file, int depth) {
     if (depth >= limit::kNesting)
@@ -114,6 +168,7 @@ DeviceCode read_device_code(const Source& file, Format format,
                             const std::optional<fs::path>& folder) {
   CodeReader reader(folder);
   reader.read(file, format, "", 0);
+  reader.read_data_if_no_kernels();
   return std::move(reader.code);
 }
 

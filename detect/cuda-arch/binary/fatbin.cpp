@@ -17,23 +17,23 @@ Kind kind_of(uint16_t number) {
     return Kind::sass;
   case 8:
     return Kind::lto;
+  case 0x80:
+    return Kind::tile;
   default:
     return Kind::other;
   }
 }
 
-// Reads the image at `offset`, and moves past it.
-Image read_image(const Source& entries, uint64_t& offset) {
-  constexpr uint64_t kLz4 = 0x2000;
-  constexpr uint64_t kZstd = 0x8000;
+constexpr uint64_t kLz4Flag = 0x2000;
+constexpr uint64_t kZstdFlag = 0x8000;
+
+// All but where its bytes are.
+Image described_by(Text header) {
   constexpr uint64_t kSpecific = 0x100000;
   constexpr uint64_t kFamily = 0x200000;
-
-  const std::string header = entries.read(offset, kImageHeader, "an image's header");
-  const auto header_size = field<uint32_t>(header, 4);
   const auto capability = field<uint32_t>(header, 28);
   const auto flags = field<uint64_t>(header, 40);
-  if (header_size < kImageHeader || capability > 9999)
+  if (capability > 9999)
     throw Error("corrupt: an image's header makes no sense");
 
   Image image;
@@ -41,16 +41,52 @@ Image read_image(const Source& entries, uint64_t& offset) {
   if (flags & (kSpecific | kFamily))
     image.code.variant = flags & kSpecific ? Variant::specific : Variant::family;
   image.version = {field<uint16_t>(header, 26), field<uint16_t>(header, 24)};
+  if (image.code.kind == Kind::tile)
+    image.version = {field<uint8_t>(header, 27), field<uint8_t>(header, 26)};
   image.size = field<uint64_t>(header, 8);
-  image.payload = entries.slice(offset + header_size, image.size, "an image");
-  offset += header_size + image.size;
+  return image;
+}
 
-  if (flags & (kLz4 | kZstd)) {
-    image.compression = flags & kLz4 ? Compression::lz4 : Compression::zstd;
+// The header of concatenated images goes on with a count, a size, and a header for each, in which
+// its offset takes the place of the header's size.
+void add_concatenated(std::vector<Image>& images, const Image& all, const Source& list) {
+  const uint64_t count = field<uint32_t>(list.peek(0, 4), 0);
+  const std::string headers = list.read(8, count * kImageHeader, "the list of images");
+  for (uint64_t at = 0; at < headers.size(); at += kImageHeader) {
+    const Text header = Text(headers).substr(at, kImageHeader);
+    Image& image = images.emplace_back(described_by(header));
+    image.compression = all.compression;
+    image.payload = all.payload;
+    image.shared_size = all.size;
+    image.offset = field<uint32_t>(header, 4);
+    if (image.offset >= all.size || image.size > all.size - image.offset)
+      throw Error("corrupt: an image lies outside its payload");
+  }
+}
+
+// Reads the entry at `offset`, and moves past it.
+void read_entry(std::vector<Image>& images, const Source& entries, uint64_t& offset) {
+  constexpr uint16_t kConcatenated = 0x100;
+  const std::string header = entries.read(offset, kImageHeader, "an image's header");
+  const auto header_size = field<uint32_t>(header, 4);
+  const auto flags = field<uint64_t>(header, 40);
+  if (header_size < kImageHeader)
+    throw Error("corrupt: an image's header makes no sense");
+
+  Image image = described_by(header);
+  image.payload = entries.slice(offset + header_size, image.size, "an image");
+  const uint64_t next = offset + header_size + image.size;
+  if (flags & (kLz4Flag | kZstdFlag)) {
+    image.compression = flags & kLz4Flag ? Compression::lz4 : Compression::zstd;
     image.payload = image.payload.slice(0, field<uint32_t>(header, 16), "a compressed image");
     image.size = field<uint64_t>(header, 56);
   }
-  return image;
+  if (field<uint16_t>(header, 0) == kConcatenated && header_size > kImageHeader)
+    add_concatenated(images, image,
+                     entries.slice(offset + kImageHeader, header_size - kImageHeader, "a header"));
+  else
+    images.push_back(std::move(image));
+  offset = next;
 }
 
 // Linkers fill the gaps between fatbins with zeros.
@@ -80,7 +116,7 @@ void read_next(Fatbins& fatbins, const Source& section, uint64_t& offset) {
   Fatbin& fatbin = fatbins.emplace_back();
   fatbin.address = offset;
   for (uint64_t next = 0; next < entries.size();)
-    fatbin.images.push_back(read_image(entries, next));
+    read_entry(fatbin.images, entries, next);
   offset = start + entries.size();
 }
 
@@ -100,7 +136,33 @@ uint64_t find_fatbin(const Source& file, uint64_t offset) {
   return file.size();
 }
 
+// Reads the fatbin whose magic number is at `offset`, and returns where to search on. What only
+// looks like one is passed over as far as it did, so that no byte is read many times.
+uint64_t try_fatbin(Fatbins& fatbins, const Source& section, uint64_t offset) {
+  const uint64_t start = offset + kFatbinHeader;
+  uint64_t next = 0;
+  try {
+    const auto size = field<uint64_t>(section.peek(offset, kFatbinHeader), 8);
+    const Source entries = section.slice(start, size, "a fatbin");
+    Fatbin fatbin{{}, Role::data, 0, ""};
+    while (next < size)
+      read_entry(fatbin.images, entries, next);
+    if (!fatbin.images.empty())
+      fatbins.push_back(std::move(fatbin));
+  } catch (const Error&) {
+    return next ? start + next : offset + 1;
+  }
+  return start + next;
+}
+
 } // namespace
+
+uint64_t Image::stored_size() const {
+  if (!is_concatenated())
+    return payload.size();
+  const double share = static_cast<double>(size) / static_cast<double>(shared_size);
+  return static_cast<uint64_t>(share * static_cast<double>(payload.size()));
+}
 
 bool is_fatbin(Text head) {
   return head.size() >= 4 && field<uint32_t>(head, 0) == kMagic;
@@ -113,6 +175,20 @@ void read_fatbins(Fatbins& fatbins, const Source& section, Role role, uint64_t a
   for (size_t i = first; i < fatbins.size(); ++i) {
     fatbins[i].role = role;
     fatbins[i].address += address;
+  }
+}
+
+void find_fatbins(Fatbins& fatbins, const Source& section) {
+  // The magic number, version 1 and the header's size. Text is full of the first byte, a P.
+  constexpr Text kStart("\x50\xED\x55\xBA\x01\0\x10\0", 8);
+  std::string block(std::min<uint64_t>(section.size(), 1 << 16), '\0');
+  for (uint64_t base = 0; base + kFatbinHeader <= section.size();) {
+    const Text bytes(block.data(), section.copy(base, block.data(), block.size()));
+    uint64_t next = base;
+    for (size_t at = 0; (at = bytes.find(kStart.substr(1), at + 1)) != Text::npos;)
+      if (bytes[at - 1] == kStart[0] && base + at > next)
+        next = try_fatbin(fatbins, section, base + at - 1);
+    base = section.skip_hole(std::max(next, base + bytes.size() - (kStart.size() - 1)));
   }
 }
 

@@ -11,16 +11,24 @@ enum class Compression { none, lz4, zstd };
 
 struct Image {
   Code code;
-  Version version; // of PTX, its ISA; of SASS, that of the cubin format
+  Version version; // of PTX, its ISA; of Tile IR, its CUDA version; of SASS, that of the format
   Compression compression = Compression::none;
   uint64_t size = 0; // once decompressed
   Source payload;
+  // nvcc -concat compresses several images as one payload:
+  uint64_t shared_size = 0; // of them all, or 0 if it has its own
+  uint64_t offset = 0;
+
+  bool is_concatenated() const { return shared_size != 0; }
+  // Its share of the file.
+  uint64_t stored_size() const;
 };
 
 enum class Role {
   whole,  // loaded by itself
   piece,  // relocatable code of one source file
   linked, // what the device linker made of the pieces
+  data,   // an array of bytes, which the program hands to the driver if it wants to
 };
 
 struct Fatbin {
@@ -36,6 +44,9 @@ bool is_fatbin(Text head);
 
 // Appends the run of fatbins in a section, reading only their headers.
 void read_fatbins(Fatbins& fatbins, const Source& section, Role role, uint64_t address);
+
+// Appends those that lie anywhere in a section of other data.
+void find_fatbins(Fatbins& fatbins, const Source& section);
 
 // Reads, from start to end, the headers that `read_fatbins` is likely to want. Only the end of an
 // ELF file tells where they are, and going back in a compressed file means inflating it again.

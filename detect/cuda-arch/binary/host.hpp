@@ -8,6 +8,11 @@
 namespace cuda_arch {
 
 Fatbins elf_fatbins(const Source& file);
+// The sections in which a program may keep fatbins as arrays.
+std::vector<Source> elf_data_sections(const Source& file);
+
+// Whether nvcc registered a fatbin for Tile kernels and left it empty, as it does for 7.5.
+bool has_empty_tile_fatbin(const Source& file, const Fatbins& fatbins);
 
 // Whether it is CUDA code that GCC left as link-time bytecode, which hides its fatbins.
 bool is_gcc_bytecode_with_cuda(const Source& file);
@@ -19,6 +24,9 @@ bool is_pe(Text head);
 bool is_coff(Text head);
 // For both: a PE file is a COFF file behind a DOS header.
 Fatbins pe_fatbins(const Source& file);
+std::vector<Source> pe_data_sections(const Source& file);
+// No bytes if there is none of that name.
+Source pe_section(const Source& file, Text name);
 
 struct Import {
   std::string name;

@@ -7,6 +7,8 @@
 namespace cuda_arch {
 namespace {
 
+constexpr Text kTileRegistrations = ".nvFatBinSegmentAlt";
+
 void find_linked(const Elf& elf, const Elf::Section& registrations, Fatbins& fatbins) {
   const std::string bytes = elf.data(registrations).all();
   const std::vector<uint64_t> pointers = linked_pointers(bytes);
@@ -50,9 +52,30 @@ Fatbins elf_fatbins(const Source& file) {
     read_fatbins(fatbins, data, relocatable ? Role::piece : Role::whole, section.header.sh_addr);
   }
   const Elf::Section* registrations = elf.find(".nvFatBinSegment");
-  if (registrations && (elf.header.e_type == ET_REL || elf.find("__nv_relfatbin")))
+  if (registrations &&
+      (elf.header.e_type == ET_REL || elf.find("__nv_relfatbin") || elf.find(kTileRegistrations)))
     find_linked(elf, *registrations, fatbins);
   return fatbins;
+}
+
+std::vector<Source> elf_data_sections(const Source& file) {
+  const Elf elf(file);
+  std::vector<Source> sections;
+  for (const Elf::Section& section : elf.sections)
+    if (section.header.sh_type == SHT_PROGBITS &&
+        (section.header.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC &&
+        !is_one_of(section.name,
+                   {".nv_fatbin", "__nv_relfatbin", ".eh_frame", ".gcc_except_table"}))
+      sections.push_back(elf.data(section));
+  return sections;
+}
+
+bool has_empty_tile_fatbin(const Source& file, const Fatbins& fatbins) {
+  const auto is_empty = [](const Fatbin& fatbin) {
+    return fatbin.images.empty() && fatbin.role == Role::whole;
+  };
+  return std::any_of(fatbins.begin(), fatbins.end(), is_empty) &&
+         Elf(file).find(kTileRegistrations);
 }
 
 bool is_gcc_bytecode_with_cuda(const Source& file) {

@@ -70,6 +70,35 @@ std::string section_name(const Source& file, const PeLayout& layout, Text header
                 : std::string(name);
 }
 
+struct PeSection {
+  std::string name;
+  Source data;
+  uint64_t address = 0;
+  uint32_t flags = 0;
+
+  bool is_nvccs() const { return is_one_of(name, {".nv_fatb", "__nv_rel", ".nvFatBi"}); }
+};
+
+// Those that are stored in the file.
+std::vector<PeSection> pe_sections(const Source& file) {
+  const PeLayout layout = read_layout(file);
+  const std::string table = section_table(file, layout);
+  std::vector<PeSection> sections;
+  for (uint64_t at = 0; at < table.size(); at += kSectionHeader) {
+    const Text header = Text(table).substr(at, kSectionHeader);
+    const auto offset = field<uint32_t>(header, 20);
+    if (offset == 0)
+      continue;
+    const std::string name = section_name(file, layout, header);
+    Source data = file.slice(offset, field<uint32_t>(header, 16), "section " + name);
+    if (!layout.is_object) // the stored size is rounded up
+      data = data.slice(0, std::min<uint64_t>(data.size(), field<uint32_t>(header, 8)), name);
+    sections.push_back(
+        {name, data, layout.image_base + field<uint32_t>(header, 12), field<uint32_t>(header, 36)});
+  }
+  return sections;
+}
+
 } // namespace
 
 bool is_pe(Text head) {
@@ -85,38 +114,43 @@ bool is_coff(Text head) {
 }
 
 Fatbins pe_fatbins(const Source& file) {
-  const PeLayout layout = read_layout(file);
-  const std::string table = section_table(file, layout);
-
   Fatbins fatbins;
   std::vector<uint64_t> linked;
   uint64_t total = 0;
-  for (uint64_t at = 0; at < table.size(); at += kSectionHeader) {
-    const Text header = Text(table).substr(at, kSectionHeader);
-    const auto offset = field<uint32_t>(header, 20);
-    if (offset == 0) // not stored in the file
+  for (const PeSection& section : pe_sections(file)) {
+    if (!section.is_nvccs())
       continue;
-    const std::string name = section_name(file, layout, header);
-    Source data = file.slice(offset, field<uint32_t>(header, 16), "section " + name);
-    if (name != ".nv_fatb" && name != "__nv_rel" && name != ".nvFatBi")
-      continue;
-    total += data.size();
+    total += section.data.size();
     if (total > file.size())
       throw Error("corrupt: its sections overlap");
-    if (!layout.is_object) // the stored size is rounded up
-      data = data.slice(0, std::min<uint64_t>(data.size(), field<uint32_t>(header, 8)), name);
-
-    if (name == ".nvFatBi") {
-      const std::string bytes = data.all();
+    if (section.name == ".nvFatBi") {
+      const std::string bytes = section.data.all();
       for (const uint64_t pointer : linked_pointers(bytes))
         linked.push_back(field<uint64_t>(bytes, pointer));
     } else {
-      const uint64_t address = layout.image_base + field<uint32_t>(header, 12);
-      read_fatbins(fatbins, data, name == "__nv_rel" ? Role::piece : Role::whole, address);
+      const Role role = section.name == "__nv_rel" ? Role::piece : Role::whole;
+      read_fatbins(fatbins, section.data, role, section.address);
     }
   }
   mark_linked(fatbins, linked);
   return fatbins;
+}
+
+std::vector<Source> pe_data_sections(const Source& file) {
+  constexpr uint32_t kInitialised = 0x40;
+  constexpr uint32_t kDiscardable = 0x02000000; // such as debug information
+  std::vector<Source> sections;
+  for (const PeSection& section : pe_sections(file))
+    if ((section.flags & (kInitialised | kDiscardable)) == kInitialised && !section.is_nvccs())
+      sections.push_back(section.data);
+  return sections;
+}
+
+Source pe_section(const Source& file, Text name) {
+  for (const PeSection& section : pe_sections(file))
+    if (section.name == name)
+      return section.data;
+  return {};
 }
 
 Imports pe_imports(const Source& file) {

@@ -14,6 +14,9 @@ struct Contents {
   void add_kernel(Text name);
 };
 
+// Those of its smallest image that has kernels.
+Contents read_contents(const Fatbin& fatbin);
+
 // Decompresses the image if need be. LTO IR cannot be read.
 Contents read_contents(const Image& image);
 
@@ -24,5 +27,7 @@ Contents cubin_contents(const Source& file);
 bool is_ptx(Text head);
 Image ptx_image(const Source& file);
 Contents ptx_contents(Text text);
+
+Contents tile_contents(Text bytes);
 
 } // namespace cuda_arch

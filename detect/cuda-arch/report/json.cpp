@@ -78,7 +78,8 @@ json describe(const Problem& problem, const Gpu& gpu) {
 json describe(const Survey& survey, const File& file) {
   json entry{{"path", file.path},        {"format", name(file.format)},
              {"cpu", or_null(file.cpu)}, {"nvidia", is_nvidias(file.path)},
-             {"fatbins", file.fatbins},  {"images", json::array()}};
+             {"fatbins", file.fatbins},  {"as_data", file.as_data},
+             {"images", json::array()}};
   for (const auto& [code, count] : file.images)
     entry["images"].emplace_back(describe(code))["count"] = count;
   for (size_t i = 0; i < file.judgements.size(); ++i) {
@@ -87,13 +88,15 @@ json describe(const Survey& survey, const File& file) {
     for (const Problem& problem : judgement.problems)
       problems.push_back(describe(problem, survey.gpus[i]));
     entry["needed_by"] = or_null(file.needed_by);
-    entry["verdicts"].push_back({{"verdict", name(judgement.verdict)},
-                                 {"ok", !survey.refuses(file, judgement)},
-                                 {"incomplete", judgement.incomplete},
-                                 {"uses", judgement.uses ? describe(*judgement.uses) : json()},
-                                 {"driver", or_null(judgement.driver)},
-                                 {"loading", describe(judgement.loading)},
-                                 {"problems", problems}});
+    entry["verdicts"].push_back(
+        {{"verdict", name(judgement.verdict)},
+         {"ok", !survey.refuses(file, judgement)},
+         {"incomplete", judgement.incomplete},
+         {"uses", judgement.uses ? describe(*judgement.uses) : json()},
+         {"driver", or_null(judgement.driver)},
+         {"loading",
+          describe(judgement.verdict == Verdict::partial ? judgement.loading : Groups())},
+         {"problems", problems}});
   }
   return entry;
 }

@@ -8,6 +8,7 @@
 
 #include "binary/host.hpp"
 #include "binary/image.hpp"
+#include "binary/runtime.hpp"
 #include "verdict/vendor.hpp"
 
 namespace cuda_arch {
@@ -75,48 +76,41 @@ public:
     cases.insert(cases.begin(), whole.begin(), later);
     cases.insert(cases.end(), later, whole.end());
     mark_needed(cases, gpu);
+    cases.insert(cases.end(), by_role[Role::data].begin(), by_role[Role::data].end());
     if (cases.size() > kExplained) // only some will be opened, so let those be cheap
       std::stable_sort(cases.begin(), cases.end(), [](const Case& a, const Case& b) {
         return smallest_image(a) < smallest_image(b);
       });
-    return sum_up(cases);
+    Judgement judgement = sum_up(cases);
+    // A program without kernels stops all the same, but that says nothing of what it covers.
+    if (judgement.verdict != Verdict::none || detail == Detail::causes)
+      judge_runtime(judgement, gpu);
+    return judgement;
   }
 
 private:
   const Binary& binary;
   Detail detail;
   std::map<const Fatbin*, Contents> opened;
-  std::map<std::tuple<Code, Version, Compression>, Version> toolkits;
+  std::map<std::tuple<Code, Version, Compression, bool>, Version> toolkits;
+  std::optional<Version> runtime;
   std::optional<std::map<uint64_t, std::string>> origins;
   const ToolkitOf toolkit_of = [this](const Image& image) { return toolkit(image); };
 
   // One cubin answers for all of its target and format.
   Version toolkit(const Image& image) {
-    const auto [known, is_new] =
-        toolkits.try_emplace({image.code, image.version, image.compression});
+    const auto [known, is_new] = toolkits.try_emplace(
+        {image.code, image.version, image.compression, image.is_concatenated()});
     if (is_new)
       known->second = read_contents(image).toolkit;
     return known->second;
   }
 
-  // Those of its smallest image that has kernels.
   const Contents& contents(const Fatbin& fatbin) {
-    const auto [known, is_new] = opened.try_emplace(&fatbin);
-    Contents& found = known->second;
-    if (!is_new)
-      return found;
-    std::multimap<uint64_t, const Image*> by_size;
-    for (const Image& image : fatbin.images)
-      by_size.emplace(image.size, &image);
-    for (const auto& [size, image] : by_size) {
-      // What cannot be read may be needed.
-      const bool exports = found.exports || image->code.kind == Kind::lto;
-      found = read_contents(*image);
-      found.exports = found.exports || exports;
-      if (!found.kernels.empty())
-        break;
-    }
-    return found;
+    auto known = opened.find(&fatbin);
+    if (known == opened.end())
+      known = opened.emplace(&fatbin, read_contents(fatbin)).first;
+    return known->second;
   }
 
   // Every program has a fatbin without kernels from its link step, for SASS only.
@@ -124,6 +118,9 @@ private:
     const Contents& inside = contents(fatbin);
     if (fatbin.role == Role::piece)
       return !inside.device_runtime && (inside.exports || !inside.kernels.empty());
+    if (fatbin.role == Role::data)
+      return !inside.device_runtime &&
+             !std::all_of(inside.kernels.begin(), inside.kernels.end(), is_profilers_kernel);
     return !inside.kernels.empty();
   }
 
@@ -212,7 +209,7 @@ private:
   static bool is_needed(const Case* each) { return each->needed; }
 
   std::string origin(const Fatbin& fatbin) {
-    if (binary.format != Format::elf)
+    if (binary.format != Format::elf || fatbin.role == Role::data)
       return fatbin.member;
     if (!origins)
       origins = elf_origins(binary.source);
@@ -220,12 +217,13 @@ private:
   }
 
   // Sorts fatbins by their lists, the commonest first, without those that are seen not to matter.
-  std::vector<Members> by_list(const Members& cases) {
+  // It opens the first of each list, and more until `to_open` are seen to matter.
+  std::vector<Members> by_list(const Members& cases, size_t to_open = kExplained) {
     std::map<List, Members> lists;
     size_t kept = 0;
     for (const Case* each : cases) {
       Members& members = lists[list_of(*each->fatbin)];
-      if ((kept >= kExplained && !members.empty()) || matters(*each->fatbin)) {
+      if ((kept >= to_open && !members.empty()) || matters(*each->fatbin)) {
         members.push_back(each);
         ++kept;
       }
@@ -265,6 +263,8 @@ private:
       problem.fatbins += members.size();
       for (const Case* each : members) {
         problem.driver = std::max(problem.driver, each->ruling.driver);
+        problem.concatenated =
+            problem.concatenated || (each->ruling.image && each->ruling.image->is_concatenated());
         if (each->needed == any_needed && examples < kExplained && matters(*each->fatbin)) {
           add_example(problem, *each->fatbin);
           ++examples;
@@ -304,8 +304,10 @@ private:
         loading.insert(loading.end(), found, group.end());
         continue;
       }
-      // A runtime that is too new for the driver starts nothing, not even older cubins.
-      const bool some_run = judgement.uses && outcome < Outcome::driver_too_old;
+      // A runtime that is too new for the driver starts nothing, not even older cubins. Among
+      // fatbins that are data, though, a program can pick by driver.
+      const bool some_run = judgement.uses && (outcome < Outcome::driver_too_old ||
+                                               (*found)->fatbin->role == Role::data);
       judgement.verdict = some_run ? Verdict::partial : Verdict::fails;
       judgement.incomplete =
           some_run && (judgement.incomplete || std::any_of(found, group.end(), is_needed));
@@ -316,10 +318,37 @@ private:
       judgement.uses.reset();
     else
       judgement.driver = driver_for(loading);
-    if (judgement.verdict == Verdict::partial && detail == Detail::causes)
-      for (const Members& members : by_list(loading))
+    const size_t to_open = judgement.verdict == Verdict::partial ? kExplained : 0;
+    if (judgement.uses && detail == Detail::causes)
+      for (const Members& members : by_list(loading, to_open))
         judgement.loading.push_back(group_of(members));
     return judgement;
+  }
+
+  void judge_runtime(Judgement& judgement, const Gpu& gpu) {
+    if (!runtime) // NVIDIA's libraries have that of the toolkit that compiled their kernels
+      runtime = is_nvidias(binary.path) ? Version() : linked_runtime(binary);
+    if (!*runtime)
+      return;
+    const Version needed = shortfall(gpu.driver, *runtime);
+    if (!needed) {
+      if (judgement.verdict != Verdict::fails)
+        judgement.driver = std::max(judgement.driver, first_driver(*runtime));
+      return;
+    }
+    std::vector<Problem> problems = std::move(judgement.problems);
+    const bool is_told = std::any_of(problems.begin(), problems.end(), [&](const Problem& each) {
+      return each.reason == Outcome::driver_too_old && each.driver >= needed;
+    });
+    if (judgement.verdict == Verdict::partial && !judgement.incomplete && !is_told)
+      problems.clear(); // what is spare is no cause
+    if (!is_told && detail == Detail::causes) {
+      Problem& problem = problems.emplace_back();
+      problem.reason = Outcome::driver_too_old;
+      problem.driver = needed;
+      problem.runtime = *runtime;
+    }
+    judgement = {Verdict::fails, std::nullopt, {}, false, std::move(problems), {}};
   }
 };
 

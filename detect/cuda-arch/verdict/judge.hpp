@@ -23,7 +23,9 @@ using Groups = std::vector<Group>; // the largest first
 struct Problem {
   Outcome reason = Outcome::not_covered;
   size_t fatbins = 0;
-  Version driver; // see Ruling
+  Version driver;            // see Ruling
+  Version runtime;           // if the cause is the linked CUDA runtime; there are no groups then
+  bool concatenated = false; // if it is how the images are packed
   Groups groups;
   // Of the first few of them, and only of those that are needed if any is:
   Version toolkit;
@@ -37,7 +39,7 @@ struct Judgement {
   Version driver;           // the CUDA version that a driver must have for what loads
   bool incomplete = false;  // it is partial, and what does not load is needed
   std::vector<Problem> problems;
-  Groups loading; // if the verdict is partial
+  Groups loading;
 };
 
 // The verdict on several files together: partial if some load and some do not.

@@ -11,20 +11,6 @@ bool is_older(const Driver& driver, Version cuda) {
   return driver.cuda && !driver.at_least && driver.cuda < cuda;
 }
 
-Version first_driver(Version toolkit) {
-  return toolkit >= since().minor_compatibility ? Version{toolkit.major, 0} : toolkit;
-}
-
-// The CUDA version that the driver must have for a toolkit's SASS, if it falls short.
-Version shortfall(const Driver& driver, Version toolkit) {
-  if (!is_older(driver, toolkit))
-    return {};
-  const Version needed = first_driver(toolkit);
-  if (driver.cuda < needed)
-    return needed;
-  return driver.later_minors_need().empty() ? Version() : toolkit;
-}
-
 // SASS over PTX, then the highest, then a over f over plain.
 const Image* best(const std::vector<Image>& images, int capability) {
   const auto rank = [](const Code& code) {
@@ -52,15 +38,33 @@ const Image* borrowed(const std::vector<Image>& images, const Gpu& gpu,
   return nullptr;
 }
 
+bool is_compiled_by_driver(const Image& image) {
+  return image.code.kind == Kind::ptx || image.code.kind == Kind::tile;
+}
+
+Version toolkit_behind(const Image& image, const ToolkitOf& toolkit_of) {
+  if (image.code.kind == Kind::ptx)
+    return cuda_for_isa(image.version);
+  return image.code.kind == Kind::tile ? image.version : toolkit_of(image);
+}
+
+// The first driver that unpacks the image. A driver for 13.0 does not read concatenated ones; until
+// it is known which first does, that of their own toolkit is asked for.
+Version driver_to_unpack(const Image& image, Version toolkit) {
+  if (image.is_concatenated())
+    return toolkit;
+  return image.compression == Compression::zstd ? since().compressed_code : Version();
+}
+
 Ruling rule_on(const Image& image, const Driver& driver, const ToolkitOf& toolkit_of) {
-  const bool is_ptx = image.code.kind == Kind::ptx;
+  const bool is_ptx = is_compiled_by_driver(image);
   if (!driver.cuda)
     return {is_ptx ? Outcome::ptx : Outcome::sass, &image, {}};
 
-  const Version toolkit = is_ptx ? cuda_for_isa(image.version) : toolkit_of(image);
+  const Version toolkit = toolkit_behind(image, toolkit_of);
   Version needed = shortfall(driver, toolkit);
-  if (image.compression == Compression::zstd && is_older(driver, since().compressed_code))
-    needed = std::max(needed, since().compressed_code);
+  if (const Version unpacks = driver_to_unpack(image, toolkit); is_older(driver, unpacks))
+    needed = std::max(needed, unpacks);
   if (needed)
     return {Outcome::driver_too_old, &image, is_ptx ? std::max(needed, toolkit) : needed};
   if (is_ptx && is_older(driver, toolkit))
@@ -75,6 +79,19 @@ const char* name(Outcome outcome) {
                              "not-covered",   "ptx-too-new", "driver-too-old",
                              "driver-too-new"};
   return names.at(static_cast<size_t>(outcome));
+}
+
+Version first_driver(Version toolkit) {
+  return toolkit >= since().minor_compatibility ? Version{toolkit.major, 0} : toolkit;
+}
+
+Version shortfall(const Driver& driver, Version toolkit) {
+  if (!is_older(driver, toolkit))
+    return {};
+  const Version needed = first_driver(toolkit);
+  if (driver.cuda < needed)
+    return needed;
+  return driver.later_minors_need().empty() ? Version() : toolkit;
 }
 
 bool fits(const Code& code, int capability) {
@@ -110,10 +127,9 @@ Ruling rule(const std::vector<Image>& images, const Gpu& gpu, const ToolkitOf& t
 Version driver_needed(const Image& image, const ToolkitOf& toolkit_of) {
   if (image.code.kind == Kind::lto)
     return {};
-  const Version needed =
-      image.code.kind == Kind::ptx ? cuda_for_isa(image.version) : first_driver(toolkit_of(image));
-  return image.compression == Compression::zstd ? std::max(needed, since().compressed_code)
-                                                : needed;
+  const Version toolkit = toolkit_behind(image, toolkit_of);
+  return std::max(is_compiled_by_driver(image) ? toolkit : first_driver(toolkit),
+                  driver_to_unpack(image, toolkit));
 }
 
 bool predates(const Gpu& gpu) {

@@ -32,6 +32,11 @@ struct Ruling {
   Version driver;               // the CUDA version that a newer one must have
 };
 
+// The CUDA version of the oldest driver that runs a toolkit's SASS and its runtime.
+Version first_driver(Version toolkit);
+// The CUDA version that the driver must have for those, if it falls short.
+Version shortfall(const Driver& driver, Version toolkit);
+
 // Whether the code suits the capability, given a driver that is new enough. LTO IR suits what the
 // device linker can make of it.
 bool fits(const Code& code, int capability);

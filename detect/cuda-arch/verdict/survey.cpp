@@ -129,9 +129,10 @@ void run(Job& job, const Gpus& gpus) {
     for (const Fatbin& fatbin : binary.fatbins)
       for (const Image& image : fatbin.images) {
         ++file.images[image.code];
-        file.sizes[image.code].stored += image.payload.size();
+        file.sizes[image.code].stored += image.stored_size();
         file.sizes[image.code].unpacked += image.size;
       }
+    file.as_data = !binary.fatbins.empty() && binary.fatbins.back().role == Role::data;
     file.named = !job.in_folder && job.needed_by.empty() && binary.path == job.path;
     if (binary.format == Format::elf || binary.format == Format::pe)
       file.cpu = cpu_of(binary.source.peek(0, 4096));

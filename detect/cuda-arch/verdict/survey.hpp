@@ -21,8 +21,9 @@ struct File {
   std::map<Code, size_t> images;
   std::vector<Judgement> judgements; // one for each GPU
   std::map<Code, Size> sizes;
-  std::string cpu;    // of a program, library or object
-  bool named = false; // on the command line
+  std::string cpu;      // of a program, library or object
+  bool named = false;   // on the command line
+  bool as_data = false; // it has no kernels but in fatbins that it keeps as arrays
 
   // Whether it has SASS, but only for older GPUs.
   bool predates(const Gpu& gpu) const;

@@ -28,4 +28,8 @@ bool is_nvidias_kernel(Text name) {
          (starts_with(name, "sm") && contains(name, "_xmma_"));
 }
 
+bool is_profilers_kernel(Text name) {
+  return starts_with(name, "tools_");
+}
+
 } // namespace cuda_arch

@@ -11,4 +11,7 @@ bool is_nvidias(Text path);
 // Told by a kernel's mangled name, for the static libraries that start or end with a narrow list.
 bool is_nvidias_kernel(Text name);
 
+// Whether it is one of CUPTI's, which many libraries carry as data and use only to profile.
+bool is_profilers_kernel(Text name);
+
 } // namespace cuda_arch
