@@ -1,22 +1,31 @@
-"""cuda-arch on packages, images and static archives, and on the odd files that lie in them."""
+"""cuda-arch on packages and static archives, and on the odd files that lie in them."""
 
 import bz2
 import gzip
-import hashlib
-import json
+import io
 import lzma
 import os
 import random
 import shutil
 import subprocess
-import tarfile
 import zipfile
 from pathlib import Path
 
 import pytest
 from harness import tool
-from tool.packing import tarred, zipped
-from tool.support import cuda_arch, fatbin, files, host, must, program, ptx, refused, verdicts
+from tool.packing import tarred, write, zipped
+from tool.support import (
+    cuda_arch,
+    fatbin,
+    files,
+    host,
+    must,
+    outcome,
+    program,
+    ptx,
+    refused,
+    verdicts,
+)
 
 GOOD, BAD = fatbin(80), fatbin(100)
 NOISE = random.Random(1).randbytes(200_000)
@@ -26,21 +35,6 @@ NOISE = random.Random(1).randbytes(200_000)
 def in_scratch_folder(tmp_path, monkeypatch):
     program()
     monkeypatch.chdir(tmp_path)
-
-
-def write(members, folder="."):
-    for name, data in members.items():
-        path = Path(folder, name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
-
-
-def outcome(*arguments):
-    """The exit code, and the paths of the files with code, the errors and the unread."""
-    done = cuda_arch("check", "--gpu=9.0", "--json", *arguments)
-    report = json.loads(done.out)
-    judged = [file["path"] for file in report["files"] if file["fatbins"]]
-    return done.code, judged, *([each["path"] for each in report[k]] for k in ["errors", "unread"])
 
 
 def flipped(data, at):
@@ -98,7 +92,7 @@ def test_static_archives_of_every_dialect(tmp_path):
     assert culprits("nested.a") == ["another long name.o"]
 
     write({"a.zip": zipped({"thin.a": Path("some/thin.a").read_bytes(), "k": GOOD})})
-    assert outcome("a.zip") == (0, ["a.zip(k)"], [], ["a.zip(thin.a)"])
+    assert outcome("a.zip") == (2, ["a.zip(k)"], [], ["a.zip(thin.a)"])
     os.remove(bad)
     refused(cuda_arch("inspect", "some/thin.a"), "another long name.o: No such file")
 
@@ -120,7 +114,7 @@ def test_link_time_bytecode_with_kernels_is_said():
     write({"cuda.c": source.encode(), "host.c": b"void g(void) {}", "k": GOOD})
     must(tool("gcc"), "-flto", "-c", "cuda.c", "host.c")
     must(tool("ar"), "rcS", "lib.a", "cuda.o", "host.o", "k")
-    assert outcome("lib.a") == (0, ["lib.a"], [], ["lib.a(cuda.o)"])
+    assert outcome("lib.a") == (2, ["lib.a"], [], ["lib.a(cuda.o)"])
 
 
 def test_data_files_are_passed_over_in_silence(tmp_path):
@@ -149,32 +143,92 @@ def test_what_might_hold_code_is_said_and_hides_nothing(tmp_path):
     library = host(tmp_path / "a.so", 80, "-shared").read_bytes()
     odd = {
         "a.rpm": b"\xed\xab\xee\xdb" + NOISE,
-        "app.pex": b"#!/usr/bin/env python3\n" + zipped({"k": BAD}),
         "conda.sh": b"#!/bin/sh\n#\n# Created by constructor 3.9.3\n" + NOISE,
-        "cut.gz": gzip.compress(bytes(range(256)) * 999)[:300],
         "cut.tgz": tarred({"noise": NOISE}, "gz")[:99999],
         "cut.zip": zipped({"noise": NOISE})[:99999],
         "data.tar.gz": tarred({"noise": NOISE}, "gz")[:99999],
-        "numbers.bin": b"\x64\x86\x09" + bytes(99),
-        "template.ptx": b".version 8.0\n.target sm_{{arch}}\n",
+        "empty.zip": b"",
+        "half.part": tarred({"noise": NOISE}, "xz")[:99999],
+        "pointer.7z": b"version https://git-lfs.github.com/spec/v1\n",
         "wiped.so": bytes(64) + library[64:],
         "wiped.tgz": bytes(4) + tarred({"k": BAD}, "gz")[4:],
         "x86.so": library.replace(b"ELF\2", b"ELF\1"),
     }
-    for last, code in {GOOD: 0, BAD: 1}.items():
+    for last, code in {GOOD: 2, BAD: 1}.items():
         members = odd | {"z": last}
         write(members, "d")
         write({"a.whl": zipped(members), "a.tgz": tarred(members, "gz")})
         for path, form in {"d": "d/{}", "a.whl": "a.whl({})", "a.tgz": "a.tgz({})"}.items():
             assert outcome(path) == (code, [form.format("z")], [], [form.format(n) for n in odd])
     for command in [["inspect"], ["check", "--gpu=9.0"]]:
-        cuda_arch(*command, "d").says("12 files that might hold code", "d/a.rpm: an RPM package")
+        cuda_arch(*command, "d").says("11 files that might hold code", "d/a.rpm: an RPM package")
 
-    write({"z": GOOD}, "d")
-    assert outcome("d", "--strict")[0] == 2
-    os.remove("d/z")
-    assert outcome("d")[0] == 2
     refused(cuda_arch("inspect", "d/a.rpm"), "an RPM package; unpack it first")
+    for name, data in odd.items():
+        write({name: data, "z": GOOD}, f"only-{name}")
+        assert outcome(f"only-{name}")[0] == 2, name
+        assert outcome(f"only-{name}", "--exclude", name)[0] == 0, name
+
+
+def test_unread_data_is_said_and_passes_beside_code():
+    odd = {
+        "cut.gz": gzip.compress(bytes(range(256)) * 999)[:300],
+        "model.pkl.lz4": b"\x04\x22\x4d\x18" + NOISE,
+        "numbers.bin": b"\x64\x86\x09" + bytes(99),
+        "template.ptx": b".version 8.0\n.target sm_{{arch}}\n",
+    }
+    write(odd, "d")
+    assert outcome("d")[0] == 2
+    assert "no device code" not in cuda_arch("check", "d", "--gpu=9.0").said.lower()
+    write({"z": GOOD}, "d")
+    assert outcome("d") == (0, ["d/z"], [], [f"d/{name}" for name in odd])
+    assert outcome("d", "--strict")[0] == 2
+
+
+def test_a_zip_file_is_read_after_any_prefix(tmp_path, monkeypatch):
+    launcher = host(tmp_path / "a.so", 80, "-shared").read_bytes().replace(GOOD, bytes(len(GOOD)))
+    for prefix in [b"#!/bin/sh\n" + b"true\n" * 2000, b"text", launcher]:
+        with zipfile.ZipFile(adjusted := io.BytesIO(prefix), "a") as archive:
+            archive.writestr("k", BAD)
+        with monkeypatch.context() as patch:
+            patch.setattr(zipfile, "ZIP64_LIMIT", 9)
+            long = zipped({"k": BAD})
+        for data in [prefix + zipped({"k": BAD}), prefix + long, adjusted.getvalue()]:
+            write({"app": data, "a.whl": zipped({"app": data}), "b": tarred({"app": data}, "gz")})
+            paths = ["app(k)", "a.whl(app)(k)", "b(app)(k)"]
+            assert outcome("app", "a.whl", "b") == (1, paths, [], [])
+    write({"d/app": NOISE + zipped({"k": BAD}) + bytes(9999)})
+    assert outcome("d") == (1, ["d/app(k)"], [], [])
+
+
+def test_a_cut_zip_file_is_not_taken_for_the_one_inside_it():
+    whole = zipped({"inner.zip": zipped({"k": GOOD}), "k": BAD}, zipfile.ZIP_STORED)
+    write({"a.zip": whole[: whole.rindex(b"PK\3\4")]})
+    refused(cuda_arch("inspect", "a.zip"), "a.zip: truncated")
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_file_that_was_written_to_a_pipe(method):
+    class Pipe(io.BytesIO):
+        def seek(self, *_):
+            raise OSError
+
+    with zipfile.ZipFile(pipe := Pipe(), "w", method) as archive:
+        archive.writestr("j", GOOD + bytes(99999))
+        archive.writestr("k", BAD)
+    data = pipe.getvalue()
+    write({"a.zip": data, "b.zip": flipped(data, data.index(b"PK\1\2") + 16)})
+    assert outcome("a.zip") == (1, ["a.zip(j)", "a.zip(k)"], [], [])
+    refused(cuda_arch("inspect", "b.zip"), "b.zip(j)", "CRC")
+
+
+def test_a_method_that_cannot_be_read_is_not_called_corrupt():
+    data = bytearray(zipped({"a.so": GOOD}, zipfile.ZIP_STORED))
+    data[8] = data[data.index(b"PK\1\2") + 10] = 9  # Deflate64
+    write({"a.zip": data})
+    done = cuda_arch("inspect", "a.zip")
+    refused(done, "a.zip(a.so): it is packed in an unsupported way")
+    assert "corrupt" not in done.said
 
 
 def test_damaged_code_is_an_error_wherever_it_lies(tmp_path):
@@ -246,56 +300,6 @@ def test_a_member_that_cannot_be_unpacked_hides_no_other():
     refused(cuda_arch("inspect", "a.zip"), "a.zip(a.so): it is encrypted")
 
 
-def saved(layout, *images):
-    """An archive of images, each a list of layers, and the name of each layer in it."""
-    members, names = {}, {}
-
-    def add(data):
-        digest = hashlib.sha256(data).hexdigest()
-        names[data] = f"{digest}/layer.tar" if layout == "docker" else f"blobs/sha256/{digest}"
-        members[names[data]] = data
-        return {"digest": f"sha256:{digest}"}
-
-    for layers in images:
-        digests = [add(layer) for layer in reversed(layers)][::-1]
-        if layout == "oci":
-            add(json.dumps({"schemaVersion": 2, "layers": digests}).encode())
-    if layout == "docker":
-        manifest = [{"Layers": [names[layer] for layer in layers]} for layers in images]
-        members["manifest.json"] = json.dumps(manifest).encode()
-    return members, names
-
-
-@pytest.mark.parametrize(("layout", "outer", "inner"), [("docker", "gz", ""), ("oci", "", "gz")])
-def test_later_layers_replace_earlier_ones(layout, outer, inner):
-    gone = ["lib/new", "lib/deleted", "folder/k", "opaque/k", "relinked/k", "lib/linked"]
-    base = dict.fromkeys(gone, BAD) | {"lib/a.whl": zipped({"k": BAD}), "lib/cut.so": BAD[:30]}
-    base |= {"lib/kept": GOOD, "folder2/k": GOOD, "twin": GOOD, "twin2": (tarfile.LNKTYPE, "twin")}
-    whiteouts = ["lib/.wh.deleted", "lib/.wh.a.whl", "lib/.wh.cut.so", ".wh.folder", ".wh.twin"]
-    top = {"lib": (tarfile.DIRTYPE, ""), "./lib/new": GOOD, "opaque/own": GOOD}
-    top |= dict.fromkeys([*whiteouts, "opaque/.wh..wh..opq"], b"")
-    top |= {"relinked": (tarfile.SYMTYPE, "lib"), "lib/linked": (tarfile.SYMTYPE, "new")}
-    base, top = tarred(base, inner), tarred(top, inner)
-
-    members, names = saved(layout, [base, top])
-    write({"image": tarred(members, outer)})
-    shown = {base: ["folder2/k", "lib/kept", "twin"], top: ["./lib/new", "opaque/own"]}
-    paths = [f"image({names[layer]})({name})" for layer in shown for name in shown[layer]]
-    assert outcome("image") == (0, sorted(paths), [], [])
-
-    for images in [[top, base]], [[base, top], [base]]:
-        write({"image": tarred(saved(layout, *images)[0], outer)})
-        assert f"image({names[base]})(lib/new)" in outcome("image")[1]
-
-
-def test_a_layer_that_docker_stored_as_a_link():
-    manifest = json.dumps([{"Layers": [f"{name}/layer.tar" for name in "abc"]}]).encode()
-    members = {"a/layer.tar": tarred({"k": BAD}), "b/layer.tar": tarred({"k": GOOD})}
-    members |= {"c/layer.tar": (tarfile.SYMTYPE, "../a/layer.tar"), "manifest.json": manifest}
-    write({"image": tarred(members)})
-    assert verdicts("image", code=1) == {"image(a/layer.tar)(k)": "fails"}
-
-
 def test_a_wheels_library_is_not_held_in_memory(tmp_path):
     library = host(tmp_path / "a.so", 100, "-shared").read_bytes()
     with zipfile.ZipFile("a.whl", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -323,7 +327,7 @@ def test_holes_of_sparse_files_are_not_read(tmp_path):
     for name in starts:
         os.truncate(f"d/{name}", 2 << 40)
     judged = ["d/a.fatbin", "d/a.so", "d/a.tar(k)", "d/a.tar.gz(k)", "d/a.tar.xz(k)"]
-    assert outcome("d") == (0, judged, [], ["d/b.zip"])
+    assert outcome("d") == (2, judged, [], ["d/b.zip"])
 
     must(tool("tar"), "czSf", "sparse.tgz", "d/d", "d/c.so", "a.so")
     assert outcome("sparse.tgz")[1] == ["sparse.tgz(a.so)"]

@@ -162,6 +162,32 @@ def test_origin_is_beside_a_librarys_link_but_beside_a_programs_file(tmp_path):
     assert list(verdicts("links/app")) == [word for word in started.split() if "/libk.so" in word]
 
 
+def test_preloaded_libraries_come_first(tmp_path):
+    for folder, target in {"lib": 80, "other": 90}.items():
+        host(tmp_path / folder / "libk.so", target, "-shared", "-Wl,-soname,libk.so")
+    host(tmp_path / "lib" / "libextra.so", 80, "-shared")
+    host(tmp_path / "app.so", 80, *KEEP, "-Llib", "-lk", "-Wl,-rpath,$ORIGIN/lib")
+    if b"__asan_init" in program().read_bytes():
+        pytest.skip("AddressSanitizer wants to be loaded first")
+    for names in ["other/libk.so", "absent.so:libextra.so ./other/libk.so"]:
+        loaded = same_libraries_as_ldd("./app.so", {"LD_PRELOAD": names})
+        assert str(tmp_path / "other" / "libk.so") in loaded
+
+
+def test_the_libraries_of_programs_in_a_folder_are_followed(tmp_path):
+    library = host(tmp_path / "lib" / "libk.so", 100, "-shared")
+    host(tmp_path / "bin" / "plugin.so", 80, "-shared")
+    (tmp_path / "main.c").write_text("int main(void) { return 0; }")
+    flags = ["-Wl,--no-as-needed,-rpath,$ORIGIN/../lib", "-Llib", "-lk"]
+    must(tool("gcc"), "main.c", "-o", "bin/app", *flags)
+    assert sorted(verdicts("bin", code=1).values()) == ["fails", "jit"]
+    assert verdicts("bin", "--exclude=app") == {"bin/plugin.so": "jit"}
+    library.unlink()
+    assert cuda_arch("check", "bin", "--gpu=9.0").says("missing libk.so").code == 2
+    host(tmp_path / "bin" / "for-a-launcher" / "libk.so", 80, "-shared")
+    assert len(verdicts("bin")) == 2
+
+
 def test_a_missing_library_leaves_doubt_unless_it_is_the_drivers(tmp_path):
     for name, code in {"libcuda.so.1": 0, "libnvidia-ml.so.1": 0, "libmine.so": 2}.items():
         host(tmp_path / "stub.so", 100, "-shared", f"-Wl,-soname,{name}")
@@ -187,13 +213,13 @@ def test_strict_is_for_the_named_files(tmp_path):
     assert verdicts("app.so", "vendor.so", *old, code=1)["vendor.so"] == "partial"
 
 
-def test_several_gpus_get_a_table_and_each_a_remedy(tmp_path):
+def test_several_gpus_get_a_table_and_one_remedy(tmp_path):
     (tmp_path / "a.ptx").write_bytes(ptx(80))
     (tmp_path / "b.ptx").write_bytes(ptx(50))
     done = cuda_arch("check", "--gpu", "GTX 1080", "--gpu", "sm_90", "a.ptx", "b.ptx")
     assert done.code == 1
     done.says("1: 6.1 2: 9.0 File fails jit a.ptx jit jit b.ptx", "The driver is unknown")
-    done.says("To fix a.ptx: rebuild with 61-real", "using CUDA 8.0 to 12.9")
+    done.says('To fix a.ptx: rebuild with "61-real;90-real"', "using CUDA 11.8 to 12.9")
 
 
 def test_remedies_suit_the_driver(tmp_path):

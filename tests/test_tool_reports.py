@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from harness import driver, tool
+from harness import driver, nvcc, tool
 from tool.support import build, cuda_arch, fatbin, host, must, program, ptx, refused
 
 
@@ -59,11 +59,39 @@ def test_nvidias_libraries_are_partial_without_ado():
 
 def test_notes_on_the_driver():
     Path("k.ptx").write_bytes(ptx(80).replace(b"8.0", b"8.2"))
-    cuda_arch("check", "k.ptx", "--gpu", "9.0").says("PTX needs it to be 535 or later (CUDA 12.2)")
+    cuda_arch("check", "k.ptx", "--gpu", "9.0").says(
+        "the code needs it to be 535 or later (CUDA 12.2)"
+    )
     early = cuda_arch("check", "k.ptx", "--gpu", "RTX 5090", "--driver", "535.104.05").quiet()
     early.says("came with CUDA 12.8", "Update it to 570 or later")
     seen = cuda_arch("check", "k.ptx", env=driver("12.0", cuda="12.2", version="535.104.05"))
     assert "came with" not in seen.quiet().out
+
+
+def test_a_failed_gate_gives_one_list_that_passes(tmp_path):
+    build(tmp_path / "a.fatbin", "75-real", "-fatbin")
+    Path("b.ptx").write_bytes(ptx(90))
+    gate = ["--gpu=Hopper", "--gpu=T4", "--gpu=Ampere"]
+    done = cuda_arch("check", "a.fatbin", "b.ptx", *gate)
+    ((entries, flags),) = re.findall(r'rebuild with "(.*)" in .*nvcc: (.*)\)', done.out)
+    assert (done.code, entries) == (1, "75-real;80-real;86-real;90-real")
+    done.says("To fix a.fatbin, b.ptx: rebuild", "using CUDA 11.8 or later")
+    must(nvcc(), "-fatbin", "a.cu", *flags.split())
+    cuda_arch("check", "a.fatbin", *gate).quiet()
+
+
+def test_remedies_for_several_gpus():
+    def remedies(*arguments):
+        report = json.loads(cuda_arch("check", *arguments, "--json").out)
+        return [each["remedy"] for each in report["remedies"]]
+
+    Path("k.ptx").write_bytes(ptx(90).replace(b"8.0", b"8.5"))
+    (both,) = remedies("k.ptx", "--gpu=3.5", "--gpu=6.1", "--gpu=12.0")
+    assert re.match(r'rebuild with "35-real;61-real" .* separately with 120-real .* 12.8 or', both)
+    (update,) = remedies("k.ptx", "--gpu=9.0", "--gpu=12.0", "--driver=12.2")
+    assert update.startswith("update the driver to 570 or later (CUDA 12.8), or rebuild")
+    (rebuild,) = remedies("k.ptx", "--gpu=9.0", "--gpu=8.6", "--driver=12.2")
+    assert rebuild.startswith('rebuild with "86-real;90-real"')  # no driver gives 8.6 its code
 
 
 def test_a_binary_for_another_cpu_is_noted(tmp_path):

@@ -81,6 +81,7 @@ add_library(
   report/check.cpp
   report/coverage.cpp
   report/json.cpp
+  report/remedies.cpp
   report/terminal.cpp
   report/text.cpp
   verdict/coverage.cpp

@@ -43,7 +43,10 @@ Gpus wanted_gpus(const Options& options) {
 }
 
 Survey read_paths(const Options& options, const Gpus& gpus, Follow follow) {
-  Survey found = survey(options.paths, gpus, follow, show_progress);
+  const Skip skip = [&](const std::string& path) {
+    return is_excluded(path, options.paths, options.excludes);
+  };
+  Survey found = survey(options.paths, gpus, follow, show_progress, skip);
   clear_progress();
   found.strict = options.strict;
   found.allow_partial = options.allow_partial;

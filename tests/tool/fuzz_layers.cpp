@@ -1,5 +1,5 @@
-// The manifests and layers of a container image, without the tar files around them. A line is a
-// manifest, or "LAYER TYPE NAME TARGET", where the layer "-" stands for the outer file.
+// The manifests and layers of a container image, without the tar files around them. A line is
+// "NAME JSON", or "LAYER TYPE NAME TARGET", where the layer "-" stands for the outer file.
 #include "binary/archive/layers.hpp"
 
 using namespace cuda_arch;
@@ -10,8 +10,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   for (const Text line : split({data, size}, '\n')) {
     const std::vector<Text> parts = split(line, ' ');
     if (parts.size() != 4) {
-      Input manifest(Source{std::string(line)});
-      images.add_manifest(manifest);
+      Input manifest(Source{std::string(after(line, " "))});
+      images.add_manifest(before(line, " "), manifest);
       continue;
     }
     const auto type = static_cast<Member::Type>(to_number(parts[1]).value_or(0) % 5);
@@ -21,11 +21,13 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     else
       layers[parts[0]].push_back({member, {std::string(line)}});
   }
-  for (const auto& [name, layer] : layers)
+  for (const auto& [name, layer] : layers) {
+    images.reported_of(name);
     images.add_layer(name, layer);
+  }
   try {
     Budget budget(64 * limit::kMiB);
-    images.replaced(budget);
+    images.findings(budget);
   } catch (const OverBudget&) {
     return 0; // a refusal is an answer
   }

@@ -1,8 +1,16 @@
-"""Zip and tar files, made in memory by Python's own writers."""
+"""Folders, and zip and tar files made in memory by Python's own writers."""
 
 import io
 import tarfile
 import zipfile
+from pathlib import Path
+
+
+def write(members, folder="."):
+    for name, data in members.items():
+        path = Path(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
 
 
 def zipped(members, method=zipfile.ZIP_DEFLATED):

@@ -40,6 +40,14 @@ def verdicts(*arguments, **more):
     return {path: f["verdicts"][0]["verdict"] for path, f in found.items() if f["fatbins"]}
 
 
+def outcome(*arguments):
+    """The exit code, and the paths of the files with code, the errors and the unread."""
+    done = cuda_arch("check", "--gpu=9.0", "--json", *arguments)
+    report = json.loads(done.out)
+    judged = [file["path"] for file in report["files"] if file["fatbins"]]
+    return done.code, judged, *([each["path"] for each in report[k]] for k in ["errors", "unread"])
+
+
 def refused(done, *texts):
     assert done.code == 2, str(done)
     for text in texts:

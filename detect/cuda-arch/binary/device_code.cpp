@@ -157,6 +157,8 @@ private:
       read(data, *format, name, depth);
     else if (const std::optional<Text> archive = closed_archive(head))
       code.closed.push_back({name, std::string(*archive)});
+    else if (const std::optional<Text> packed = closed_compression(head))
+      code.closed.push_back({name, std::string(*packed)});
     else if (const std::optional<Text> binary = closed_binary(head); binary && mentions_cuda(data))
       code.closed.push_back({name, std::string(*binary)});
   }

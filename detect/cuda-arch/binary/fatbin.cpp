@@ -47,21 +47,35 @@ Image described_by(Text header) {
   return image;
 }
 
+// A header may go on with the name of its source and the compiler's options, each ended by NUL.
+uint64_t size_by_fields(Text header) {
+  const auto end_of_text = [&](uint64_t at) {
+    return uint64_t{field<uint32_t>(header, at)} + field<uint32_t>(header, at + 4) + 1;
+  };
+  uint64_t size = std::max(kImageHeader, end_of_text(32));
+  if (const auto options = field<uint32_t>(header, 20))
+    size = std::max({size, uint64_t{options} + 8, end_of_text(options)});
+  return size + -size % 8;
+}
+
 // The header of concatenated images goes on with a count, a size, and a header for each, in which
-// its offset takes the place of the header's size.
-void add_concatenated(std::vector<Image>& images, const Image& all, const Source& list) {
-  const uint64_t count = field<uint32_t>(list.peek(0, 4), 0);
-  const std::string headers = list.read(8, count * kImageHeader, "the list of images");
-  for (uint64_t at = 0; at < headers.size(); at += kImageHeader) {
-    const Text header = Text(headers).substr(at, kImageHeader);
+// its offset takes the place of the header's size. Nothing, if it is laid out in some other way.
+std::vector<Image> concatenated_images(const Image& all, Text list) {
+  std::vector<Image> images;
+  uint64_t at = 8;
+  for (; at + kImageHeader <= list.size(); at += size_by_fields(list.substr(at))) {
+    const Text header = list.substr(at);
     Image& image = images.emplace_back(described_by(header));
     image.compression = all.compression;
     image.payload = all.payload;
     image.shared_size = all.size;
     image.offset = field<uint32_t>(header, 4);
     if (image.offset >= all.size || image.size > all.size - image.offset)
-      throw Error("corrupt: an image lies outside its payload");
+      return {};
   }
+  if (at != list.size() || images.size() != field<uint32_t>(list, 0))
+    return {};
+  return images;
 }
 
 // Reads the entry at `offset`, and moves past it.
@@ -81,11 +95,13 @@ void read_entry(std::vector<Image>& images, const Source& entries, uint64_t& off
     image.payload = image.payload.slice(0, field<uint32_t>(header, 16), "a compressed image");
     image.size = field<uint64_t>(header, 56);
   }
-  if (field<uint16_t>(header, 0) == kConcatenated && header_size > kImageHeader)
-    add_concatenated(images, image,
-                     entries.slice(offset + kImageHeader, header_size - kImageHeader, "a header"));
-  else
+  std::vector<Image> inner;
+  if (field<uint16_t>(header, 0) == kConcatenated)
+    inner = concatenated_images(
+        image, entries.read(offset + kImageHeader, header_size - kImageHeader, "a header"));
+  if (inner.empty())
     images.push_back(std::move(image));
+  images.insert(images.end(), inner.begin(), inner.end());
   offset = next;
 }
 

@@ -95,8 +95,6 @@ std::optional<Text> closed_archive(Text head) {
   for (const Text maker : {"generated using Makeself", "Created by constructor"})
     if (starts_with(head, "#!") && contains(head.substr(0, 512), maker))
       return "a self-extracting installer";
-  if (starts_with(head, "#!") && starts_with(after(head, "\n"), "PK\x03\x04"))
-    return "a zipped Python application";
   if (starts_with(head, "#!") && contains(head.substr(0, 128), " run-singularity\n"))
     return "an Apptainer image";
   if (Elf::is_elf(head) && head.size() > 11 && head.substr(8, 2) == "AI")
@@ -108,8 +106,11 @@ std::optional<Text> closed_archive(Text head) {
                                  {"07070100", "a cpio archive"},
                                  {"07070200", "a cpio archive"},
                                  {"07070700", "a cpio archive"},
-                                 {"PK\x07\x08PK", "a split zip file"},
-                                 {"\x04\x22\x4D\x18", "an LZ4 file"},
+                                 {"PK\x07\x08PK", "a split zip file"}});
+}
+
+std::optional<Text> closed_compression(Text head) {
+  return meaning_of<Text>(head, {{"\x04\x22\x4D\x18", "an LZ4 file"},
                                  {"LZIP\x01", "an lzip file"},
                                  {"\x89LZO\0"sv, "an lzop file"},
                                  {"\x5D\0\0\x80\0"sv, "an LZMA file"},
@@ -139,7 +140,7 @@ bool mentions_cuda(const Source& file) {
 
 bool is_named_like_code(Text path) {
   std::string name = lower_name(path);
-  if (ends_with_any(name, {".gz", ".xz", ".bz2", ".zst"}))
+  if (ends_with_any(name, {".gz", ".xz", ".bz2", ".zst", ".lz", ".lz4", ".lzma"}))
     name.erase(name.rfind('.'));
   return !dotted_numbers(after(name, ".so.")).empty() ||
          ends_with_any(name, {".so", ".a", ".o", ".dll", ".pyd", ".exe", ".lib", ".obj", ".cubin",
@@ -157,9 +158,15 @@ bool is_named_like_package(Text path) {
 }
 
 bool is_named_like_archive(Text path) {
-  return ends_with_any(lower_name(path), {".whl", ".conda", ".deb", ".nupkg", ".rpm", ".zip", ".7z",
-                                          ".tar", ".tgz", ".txz", ".tbz2", ".tar.gz", ".tar.xz",
-                                          ".tar.bz2", ".tar.zst", ".tar.lzma"});
+  return ends_with_any(lower_name(path),
+                       {".whl",      ".conda",  ".deb",     ".nupkg",   ".rpm",
+                        ".zip",      ".7z",     ".tar",     ".tgz",     ".txz",
+                        ".tbz2",     ".tar.gz", ".tar.xz",  ".tar.bz2", ".tar.zst",
+                        ".tar.lzma", ".tar.lz", ".tar.lz4", ".tar.lzo", ".tar.z"});
+}
+
+bool is_named_like_plain_data(Text path) {
+  return is_named_like_data(path) && !is_named_like_archive(path);
 }
 
 } // namespace cuda_arch

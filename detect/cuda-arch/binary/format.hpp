@@ -8,6 +8,11 @@ namespace cuda_arch {
 enum class Format { elf, pe, cubin, fatbin, ptx, static_archive, container };
 enum class Packing { zip, tar, seven_zip, deb, gzip, xz, bzip2, zstd };
 
+// As opposed to one compressed file.
+inline bool is_archive(Packing packing) {
+  return packing <= Packing::deb;
+}
+
 const char* name(Format format);
 
 std::optional<Format> format_of(Text head);
@@ -15,6 +20,8 @@ std::optional<Packing> packing_of(Text head);
 
 // What to call an archive that the tool cannot open, such as "an RPM package".
 std::optional<Text> closed_archive(Text head);
+// The same for one compressed file, which is often data: "an LZ4 file".
+std::optional<Text> closed_compression(Text head);
 // What to call compiled code in which it cannot find fatbins, such as "a 32-bit ELF file".
 std::optional<Text> closed_binary(Text head);
 // Whether a fatbin, or a call that registers one, is anywhere in it.
@@ -28,5 +35,8 @@ bool is_named_like_data(Text path);
 bool is_named_like_package(Text path);
 // Such as a.whl and a.tar.gz, but not a.json.gz.
 bool is_named_like_archive(Text path);
+
+// Neither like code nor like an archive, but with an extension.
+bool is_named_like_plain_data(Text path);
 
 } // namespace cuda_arch

@@ -109,6 +109,23 @@ Needs needs_or_none(const std::string& path) {
   }
 }
 
+// What the loader loads before a program's own libraries. It goes on without those that it lacks.
+Strings preloaded() {
+  static const std::string from_file = [] {
+    try {
+      return Source::open("/etc/ld.so.preload").all();
+    } catch (const Error&) {
+      return std::string();
+    }
+  }();
+  std::string text = system::variable("LD_PRELOAD");
+  for (const Text line : split(from_file, '\n'))
+    text.append(" ").append(before(line, "#"));
+  text = replace_all(text, ":", " ");
+  const std::vector<Text> names = words(text);
+  return {names.begin(), names.end()};
+}
+
 } // namespace
 
 Needs read_needs(const Source& file) {
@@ -174,20 +191,25 @@ std::vector<Library> shared_libraries(const std::string& path) {
   std::set<fs::path> files{real};
 
   std::vector<Library> libraries;
+  const auto load = [&](const Object& object, const Library& library) {
+    if (is_driver(library.name) || !files.insert(fs::canonical(library.path, ignored)).second)
+      return;
+    libraries.push_back(library);
+    loaded.push_back({library.path, fs::absolute(library.path).parent_path().string(),
+                      needs_or_none(library.path), &object});
+    names.insert({library.name, loaded.back().needs.soname});
+  };
+  if (needs.has_interpreter || !needs.libraries.empty())
+    for (const std::string& name : preloaded())
+      if (const std::string found = loaded.front().find(name); !found.empty())
+        load(loaded.front(), {name, found, "LD_PRELOAD"});
   for (size_t i = 0; i < loaded.size(); ++i) {
     const Object& object = loaded[i];
     for (const std::string& name : object.needs.libraries) {
       if (!names.insert(name).second)
         continue;
-      const std::string found = object.find(name);
-      if (found.empty()) {
-        libraries.push_back({name, "", object.path});
-      } else if (!is_driver(name) && files.insert(fs::canonical(found, ignored)).second) {
-        libraries.push_back({name, found, object.path});
-        loaded.push_back(
-            {found, fs::absolute(found).parent_path().string(), needs_or_none(found), &object});
-        names.insert(loaded.back().needs.soname);
-      }
+      const Library library{name, object.find(name), object.path};
+      library.path.empty() ? libraries.push_back(library) : load(object, library);
     }
   }
   return libraries;

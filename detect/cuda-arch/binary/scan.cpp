@@ -15,6 +15,8 @@
 namespace cuda_arch {
 namespace {
 
+namespace fs = std::filesystem;
+
 // A file, or a member at any depth.
 struct Entry {
   std::string path; // as it is reported
@@ -25,6 +27,8 @@ struct Entry {
   bool wanted = false;
   // It is or holds code. If neither this nor `wanted`, damage only leaves it unread.
   std::atomic<bool> is_code = false;
+  bool is_archive = false; // it has members, or is the zeros of an empty tar file
+  bool was_compressed = false;
 
   // Where it is in a tar file that is in another, and so may be part of a container image:
   Layer* layer = nullptr;      // takes its members
@@ -42,24 +46,50 @@ struct Entry {
   }
 };
 
-// Not text, nor the zeros of an empty tar file, nor a checkpoint such as model.pth.tar.
-bool may_be_damaged_archive(Text name, Text head) {
-  return is_named_like_archive(name) && !ends_with(name, ".tar") && head.find('\0') != Text::npos &&
-         head.find_first_not_of('\0') != Text::npos;
+// Not the zeros of an empty tar file, a checkpoint such as model.pth.tar, or the
+// empty file by which a layer deletes one.
+bool is_damaged_archive(const Entry& entry) {
+  return is_named_like_archive(entry.name) && !ends_with(entry.name, ".tar") &&
+         !contains(entry.name, ".wh.") && !(entry.is_archive && entry.was_compressed);
+}
+
+// To see the end of a compressed member, all of it must be unpacked.
+bool is_zip_after_prefix(const Entry& entry, Input& input) {
+  const Text head = input.head();
+  if (head.size() < Input::kHead && !contains(head, "PK\x05\x06"))
+    return false;
+  const bool is_cheap = input.in_place() && !input.is_slow_to_go_back();
+  return (is_cheap || starts_with(head, "#!") || contains(head, "PK\x03\x04") ||
+          is_named_like_archive(entry.name) || entry.is_code) &&
+         ends_as_zip(input.whole());
 }
 
 class Scanner {
 public:
   Scanner(const Visitor& to, bool was_named) : visitor(to), named(was_named) {}
 
-  void read_file(const std::string& path, const Source& source) {
+  // With `images`, it is the member of that name in the folder of a container image.
+  void read_file(const std::string& path, const Source& source, SavedImages* images = nullptr,
+                 const std::string& name = "") {
     Entry entry(path, named);
     try {
       Input input(source);
-      visit(entry, input);
+      images ? visit_image_part(entry, name, input, *images) : visit(entry, input);
     } catch (const OverBudget& error) {
       complain(entry, entry.wanted || entry.is_code, error.what());
     }
+  }
+
+  // `path_of` gives the reported path of a member.
+  void conclude(const SavedImages& images,
+                const std::function<std::string(const std::string&)>& path_of) {
+    const SavedImages::Findings found = images.findings(budget);
+    const std::lock_guard lock(reporting);
+    if (!found.unseen.empty())
+      visitor.replaced(found.unseen);
+    for (const std::string& name : found.lacking)
+      visitor.unread(path_of(name.substr(name.empty() ? 0 : 1)),
+                     "a part of the image that is missing or of no known format", true);
   }
 
 private:
@@ -68,11 +98,21 @@ private:
   Budget budget;
   std::mutex reporting;
 
-  void complain(const Entry& entry, bool is_error, const std::string& cause) {
+  void complain(const Entry& entry, bool is_error, const std::string& cause,
+                bool likely_code = false) {
     const std::lock_guard lock(reporting);
     if (entry.reported)
       entry.reported->push_back(entry.path);
-    (is_error ? visitor.failed : visitor.unread)(entry.path, cause);
+    if (is_error)
+      visitor.failed(entry.path, cause);
+    else
+      visitor.unread(entry.path, cause,
+                     likely_code || entry.is_archive || !is_named_like_plain_data(entry.name));
+  }
+
+  // It was not read, and whatever its name, that is no pass.
+  void suspect(const Entry& entry, const std::string& cause) {
+    complain(entry, false, cause, true);
   }
 
   // The container cannot give the member's bytes.
@@ -110,16 +150,22 @@ private:
       return;
     }
 
-    // An AppImage is both a program and an archive.
+    // An AppImage is both a program and an archive, and so is a launcher before a zip file.
     const std::optional<Text> archive = closed_archive(head);
-    if (archive)
-      complain(entry, is_named_file(entry) && !format, std::string(*archive) + "; unpack it first");
+    const std::optional<Text> closed = archive ? archive : closed_compression(head);
+    if (closed)
+      complain(entry, is_named_file(entry) && !format, std::string(*closed) + "; unpack it first",
+               archive.has_value());
     if (format) {
       if (is_named_file(entry) || !is_elf_to_pass_over(entry, input))
         read_known(entry, input, *format);
+      if ((format == Format::elf || format == Format::pe) && is_zip_after_prefix(entry, input))
+        read_container(entry, input, Packing::zip);
     } else if (ends_with(entry.name, ".ptx")) { // a long comment may fill the head
       read_binary(entry, input, Format::ptx);
-    } else if (!archive) {
+    } else if (!closed && is_zip_after_prefix(entry, input)) {
+      read_container(entry, input, Packing::zip);
+    } else if (!closed) {
       read_unknown(entry, input);
     }
   }
@@ -133,17 +179,17 @@ private:
                                     : "not a program, library, archive, fatbin, cubin or PTX file");
 
     // Damage may have cost a library its first bytes. A linker script has no NUL.
-    const bool suspect = is_named_like_code(entry.name) && contains(head, Text("\0", 1));
+    const bool is_odd = is_named_like_code(entry.name) && contains(head, Text("\0", 1));
     const std::optional<Text> binary = closed_binary(head);
-    const bool has_cuda = (binary || suspect) && mentions_cuda(input.whole());
-    if (binary || suspect || head.size() < Input::kHead)
+    const bool has_cuda = (binary || is_odd) && mentions_cuda(input.whole());
+    if (binary || is_odd || head.size() < Input::kHead)
       input.finish();
+    entry.is_archive = !head.empty() && head.find_first_not_of('\0') == Text::npos;
     if (has_cuda)
-      complain(entry, false, std::string(binary.value_or("a file of no known format")));
-    else if (!head.empty() && (ends_with(entry.name, ".whl") || ends_with(entry.name, ".conda")))
-      complain(entry, false, "not a zip file");
-    else if (may_be_damaged_archive(entry.name, head))
-      complain(entry, false, "named like an archive, but of no known format");
+      suspect(entry, std::string(binary.value_or("a file of no known format")));
+    else if (is_damaged_archive(entry))
+      suspect(entry, head.empty() ? "the archive is empty"
+                                  : "named like an archive, but of no known format");
   }
 
   // A core dump, or a file without sections and with no sign that it needs any.
@@ -157,7 +203,7 @@ private:
       return false;
     input.finish();
     if (contains(head, "UPX!"))
-      complain(entry, false, "a program packed with UPX");
+      suspect(entry, "a program packed with UPX");
     return true;
   }
 
@@ -187,7 +233,7 @@ private:
 
     report(entry, {entry.path, format, source, std::move(code.fatbins)});
     for (const auto& [member, cause] : code.closed)
-      member.empty() ? complain(entry, false, cause) : complain(Entry(entry, member), false, cause);
+      member.empty() ? suspect(entry, cause) : suspect(Entry(entry, member), cause);
     for (const auto& [member, data] : code.packed)
       visit_member(entry, member, Input(data));
   }
@@ -205,8 +251,10 @@ private:
   }
 
   void read_container(Entry& entry, Input& input, Packing packing) {
+    entry.is_archive = is_archive(packing);
     if (entry.depth >= limit::kNesting) {
       entry.wanted = entry.wanted || named;
+      entry.is_archive = true;
       throw Error("archives are nested deeper than the limit of " +
                   std::to_string(limit::kNesting));
     }
@@ -232,6 +280,7 @@ private:
         packing == Packing::gzip ? gunzip(packed, budget) : first_member(packed, packing, budget);
 
     const bool is_tar = packing_of(plain.head()) == Packing::tar;
+    entry.was_compressed = true;
     entry.depth += is_tar ? 0 : 1;
     read(entry, plain);
     if (entry.wanted || entry.is_code)
@@ -263,21 +312,28 @@ private:
         continue;
 
       Input data = sequence.data();
-      Layer layer;
-      const bool may_be_image = packing == Packing::tar && !member.reported;
-      if (may_be_image)
-        member.layer = &layer;
-      if (may_be_image && SavedImages::may_be_manifest(next->name, data))
-        images.add_manifest(data);
+      if (packing == Packing::tar && !member.reported)
+        visit_image_part(member, next->name, data, images, &sequence);
       else
         visit(member, data, &sequence);
-      if (!layer.empty())
-        images.add_layer(next->name, std::move(layer));
     }
-    if (const std::set<std::string> paths = images.replaced(budget); !paths.empty()) {
-      const std::lock_guard lock(reporting);
-      visitor.replaced(paths);
+    conclude(images, [&](const std::string& name) { return Entry(entry, name).path; });
+  }
+
+  // A member of a tar file, which may be a saved container image.
+  void visit_image_part(Entry& part, const std::string& name, Input& data, SavedImages& images,
+                        const Sequence* sequence = nullptr) {
+    if (SavedImages::may_be_manifest(name, data)) {
+      images.add_manifest(name, data);
+      return;
     }
+    Layer layer;
+    part.layer = &layer;
+    part.reported = images.reported_of(name);
+    visit(part, data, sequence);
+    part.layer = nullptr;
+    if (part.is_archive)
+      images.add_layer(name, std::move(layer));
   }
 
   void read_zip(Entry& entry, const Source& file) {
@@ -334,6 +390,38 @@ private:
 
 void scan(const std::string& path, const Source& source, bool named, const Visitor& visitor) {
   Scanner(visitor, named).read_file(path, source);
+}
+
+bool is_image_folder(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(fs::path(path) / "oci-layout", ignored) &&
+         fs::is_regular_file(fs::path(path) / "index.json", ignored);
+}
+
+void scan_image_folder(const std::string& path, const Visitor& visitor) {
+  const auto path_of = [&](const std::string& name) {
+    return (fs::path(path) / name).generic_string();
+  };
+  std::set<std::string> names{"index.json"};
+  std::error_code error; // the index tells what is then missing
+  for (fs::recursive_directory_iterator each(path_of("blobs"), error), end; !error && each != end;
+       each.increment(error))
+    if (std::error_code ignored; each->is_regular_file(ignored))
+      names.insert(each->path().lexically_relative(path).generic_string());
+
+  SavedImages images;
+  for (const std::string& name : names) {
+    try {
+      Scanner(visitor, false).read_file(path_of(name), Source::open(path_of(name)), &images, name);
+    } catch (const Error& failure) {
+      visitor.failed(path_of(name), failure.what());
+    }
+  }
+  try {
+    Scanner(visitor, false).conclude(images, path_of);
+  } catch (const OverBudget& failure) {
+    visitor.failed(path, failure.what());
+  }
 }
 
 } // namespace cuda_arch

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/system.hpp"
 #include "machine/table.hpp"
 #include "report/terminal.hpp"
 #include "verdict/cpu.hpp"
@@ -9,20 +10,11 @@
 namespace cuda_arch {
 namespace {
 
-std::string rebuild(const Gpu& gpu) {
-  const Capability& capability = facts(gpu.capability);
-  const std::string target =
-      std::to_string(capability.builds_as ? capability.builds_as : gpu.capability);
-  return "rebuild with " + target +
-         "-real in CMAKE_CUDA_ARCHITECTURES (nvcc: -gencode arch=compute_" + target + ",code=sm_" +
-         target + ") using " + toolkit_range(gpu);
-}
-
-void add_gpu_notes(Strings& all, const Gpu& gpu, Version ptx) {
+void add_gpu_notes(Strings& all, const Gpu& gpu, Version needed) {
   const Version first = facts(gpu.capability).first;
-  if (!gpu.driver.cuda && ptx)
-    add_once(all, "The driver is unknown, and code that loads from PTX needs it to be " +
-                      driver_for(ptx) + ". To have yours checked, give it, as in --driver 12.4.");
+  if (!gpu.driver.cuda && needed)
+    add_once(all, "The driver is unknown, and the code needs it to be " + driver_for(needed) +
+                      ". To have yours checked, give it, as in --driver 12.4.");
   else if (!gpu.driver.cuda)
     add_once(all, "The driver is unknown, so it is taken to be new enough. To have it checked, "
                   "give its CUDA version, as in --driver 12.4.");
@@ -40,10 +32,8 @@ void add_gpu_notes(Strings& all, const Gpu& gpu, Version ptx) {
 }
 
 void add_file_notes(Strings& all, const Survey& survey, const File& file) {
-  if (file.format == Format::pe)
+  if (file.format == Format::pe && !system::kWindows)
     add_once(all, "The DLLs that a Windows file imports are not followed; name them too.");
-  if (!file.images.empty() && file.images.rbegin()->first.kind == Kind::other)
-    all.push_back(file.path + " has images of an unknown kind, which were not judged.");
   for (size_t i = 0; i < file.judgements.size(); ++i) {
     const Judgement& judgement = file.judgements[i];
     const Gpu& gpu = survey.gpus[i];
@@ -54,24 +44,21 @@ void add_file_notes(Strings& all, const Survey& survey, const File& file) {
                dropped_by_driver(gpu)
                    ? "This driver is reported, not verified, to have dropped " + gpu.str() + "."
                    : gpu.str() + " is reported, not verified, to load desktop SASS. To be sure, " +
-                         rebuild(gpu) + ".");
+                         rebuild({gpu}) + ".");
   }
 }
 
-} // namespace
-
-std::string toolkit_range(const Gpu& gpu) {
-  const Capability& capability = facts(gpu.capability);
-  if (!capability.first)
-    return "a toolkit that knows " + dotted(gpu.capability);
-  const std::vector<Version> suitable = suitable_toolkits(gpu);
-  if (suitable.empty())
-    return "CUDA " + capability.first.str() + " or later, which needs a newer driver";
-  const std::string first = "CUDA " + suitable.front().str();
-  if (!capability.last && (!gpu.driver.cuda || gpu.driver.at_least))
-    return first + " or later";
-  return suitable.size() == 1 ? first : first + " to " + suitable.back().str();
+// What all that loads needs of a driver that is not known.
+Version oldest_driver_for(const Survey& survey) {
+  Version needed;
+  for (const File& file : survey.files)
+    for (size_t i = 0; i < file.judgements.size(); ++i)
+      if (const Version own = file.judgements[i].driver; own && !survey.gpus[i].driver.cuda)
+        needed = std::max({needed, own, facts(survey.gpus[i].capability).first});
+  return needed;
 }
+
+} // namespace
 
 std::string cause(const Problem& problem, const Gpu& gpu) {
   switch (problem.reason) {
@@ -79,8 +66,12 @@ std::string cause(const Problem& problem, const Gpu& gpu) {
     return "only PTX suits " + dotted(gpu.capability) + ", and it needs a driver for CUDA " +
            problem.driver.str() + ", not " + gpu.driver.cuda.str();
   case Outcome::driver_too_old:
-    return "the code needs a driver for CUDA " + problem.driver.str() + ", not " +
-           gpu.driver.cuda.str();
+    if (problem.concatenated && problem.driver.major == gpu.driver.cuda.major)
+      return "code that CUDA " + problem.driver.str() +
+             " packed with -concat is not known to load with a driver for " + gpu.driver.cuda.str();
+    return (problem.runtime ? "the CUDA " + problem.runtime.str() + " runtime that it links"
+                            : "the code") +
+           " needs a driver for CUDA " + problem.driver.str() + ", not " + gpu.driver.cuda.str();
   case Outcome::driver_too_new:
     return "drivers after " + facts(gpu.capability).last_driver_branch + " do not support " +
            dotted(gpu.capability);
@@ -103,48 +94,10 @@ std::set<Code> built_for(const Problem& problem) {
   return all;
 }
 
-std::string driver_for(Version cuda) {
-  const auto known = toolkits().find(cuda);
-  if (known == toolkits().end())
-    return "one for CUDA " + cuda.str() + " or later";
-  return std::to_string(known->second.driver) + " or later (CUDA " + cuda.str() + ")";
-}
-
-std::string driver_remedy(const Problem& problem, const Gpu& gpu) {
-  const Capability& capability = facts(gpu.capability);
-  if (problem.reason == Outcome::driver_too_new)
-    return "install a driver of branch " + capability.last_driver_branch;
-  if (!problem.driver ||
-      (capability.last_driver_cuda && capability.last_driver_cuda < problem.driver))
-    return {};
-  const Version needed = std::max(problem.driver, capability.first);
-  if (capability.tegra)
-    return "install a JetPack with CUDA " + needed.str() + " or later";
-  const std::string number = gpu.driver.later_minors_need();
-  if (!number.empty() && problem.reason == Outcome::driver_too_old &&
-      needed.major == gpu.driver.cuda.major)
-    return "update the driver to " + number + " or later";
-  return "update the driver to " + driver_for(needed) +
-         (capability.last_driver_cuda ? ", up to " + capability.last_driver_branch : "");
-}
-
-std::string remedy(const Problem& problem, const Gpu& gpu) {
-  std::string driver = driver_remedy(problem, gpu);
-  if (problem.reason == Outcome::driver_too_new)
-    return driver;
-  std::string way = rebuild(gpu);
-  // Within its major version, a driver is too old only for the compression.
-  if (problem.reason == Outcome::driver_too_old && problem.driver.major == gpu.driver.cuda.major &&
-      problem.driver.major == since().compressed_code.major &&
-      gpu.driver.later_minors_need().empty())
-    way += ", without --compress-mode";
-  return driver.empty() ? way : driver + ", or " + way;
-}
-
-Strings gpu_notes(const Gpus& gpus, Version ptx) {
+Strings gpu_notes(const Gpus& gpus, Version needed) {
   Strings all;
   for (const Gpu& gpu : gpus)
-    add_gpu_notes(all, gpu, ptx);
+    add_gpu_notes(all, gpu, needed);
   return all;
 }
 
@@ -185,7 +138,7 @@ Strings exclusion_notes(const Survey& survey) {
 }
 
 Strings notes(const Survey& survey) {
-  Strings all = gpu_notes(survey.gpus, ptx_needed(survey));
+  Strings all = gpu_notes(survey.gpus, oldest_driver_for(survey));
   std::map<std::string, Strings> files_by_cpu;
   for (const File& file : survey.files) {
     add_file_notes(all, survey, file);

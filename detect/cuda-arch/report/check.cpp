@@ -66,7 +66,11 @@ void print_grid(const Survey& survey, const Files& files) {
   Strings plain;
   for (const File* file : files) {
     if (worst(*file) == Verdict::none) {
-      if (!std::count(survey.without_code.begin(), survey.without_code.end(), file->path))
+      const auto is_about_it = [&](const Unreadable& unread) {
+        return unread.path == file->path || starts_with(unread.path, file->path + "(");
+      };
+      if (!std::count(survey.without_code.begin(), survey.without_code.end(), file->path) &&
+          std::none_of(survey.unread.begin(), survey.unread.end(), is_about_it))
         plain.push_back(file->path);
       continue;
     }
@@ -127,6 +131,8 @@ void print_problem(const File& file, const Gpu& gpu, const Judgement& judgement,
   if (!problem.origins.empty())
     rows.push_back(
         {{file.format == Format::elf ? "  Sources" : "  Objects"}, {join(problem.origins, ", ")}});
+  if (file.as_data && !problem.runtime)
+    rows.push_back({{"  Kept as"}, {"data, which the program hands to the driver itself"}});
   if (!file.needed_by.empty())
     rows.push_back({{"  Needed by"}, {file.needed_by}});
   constexpr size_t kLongest = 160; // a template's name can fill the screen
@@ -135,7 +141,7 @@ void print_problem(const File& file, const Gpu& gpu, const Judgement& judgement,
     add_once(kernels, kernel.substr(0, kLongest) + (kernel.size() > kLongest ? "..." : ""));
   for (const std::string& kernel : kernels)
     rows.push_back({{&kernel == kernels.data() ? "  Kernels" : ""}, {kernel}});
-  if (&problem == &judgement.problems.back())
+  if (partial && &problem == &judgement.problems.back())
     add_lists(rows, "  What loads", judgement.loading, true);
   print_table(rows);
 }
@@ -149,7 +155,8 @@ void print_problems(const Survey& survey, const Files& files) {
       if (survey.refuses(*file, judgement) ||
           (file->needed_by.empty() && (file->named || !is_nvidias(file->path))))
         for (const Problem& problem : judgement.problems)
-          if (++blocks <= kBlocks)
+          if ((!survey.refuses(*file, judgement) || survey.objects_to(*file, judgement, problem)) &&
+              ++blocks <= kBlocks)
             print_problem(*file, survey.gpus[i], judgement, problem);
     }
   if (blocks > kBlocks) {
@@ -160,13 +167,7 @@ void print_problems(const Survey& survey, const Files& files) {
 }
 
 void print_remedies(const Survey& survey) {
-  std::map<std::string, std::set<std::string>> files_by_remedy;
-  for (const File& file : survey.files)
-    for (size_t i = 0; i < survey.gpus.size(); ++i)
-      if (survey.refuses(file, file.judgements[i]))
-        for (const Problem& problem : file.judgements[i].problems)
-          files_by_remedy[remedy(problem, survey.gpus[i])].insert(file.path);
-  for (const auto& [way, files] : files_by_remedy)
+  for (const auto& [way, files] : remedies(survey))
     print_line("To fix " +
                    (files.size() > 3 ? counted(files.size(), "file")
                                      : join({files.begin(), files.end()}, ", ")) +
@@ -192,8 +193,7 @@ void print_conclusion(const Survey& survey, const Files& files) {
   const auto partial = static_cast<size_t>(std::count_if(files.begin(), files.end(), in_doubt));
   const auto allowed = static_cast<size_t>(std::count_if(files.begin(), files.end(), is_allowed));
   if (code == 2 && survey.doubts_unread())
-    print_line("Cannot tell: unpack what was not read, or leave it out with --exclude.",
-               Colour::red);
+    print_unread_advice();
   else if (code == 2)
     print_line(std::string("Cannot tell: a library is missing. Add its folder to ") +
                    (system::kWindows ? "PATH." : "LD_LIBRARY_PATH."),

@@ -13,16 +13,19 @@ std::string innermost_name(Text path) {
   return std::string(trim(path.substr(path.find_last_of("/(") + 1), ")"));
 }
 
-std::string some_of(const Strings& paths, const char* one, const char* many) {
-  return paths.size() == 1 ? innermost_name(paths.front()) + one
-                           : counted(paths.size(), "file") + many;
+std::string some_of(const std::vector<const File*>& files, const char* one, const char* many) {
+  return files.size() == 1 ? innermost_name(files.front()->path) + one
+                           : counted(files.size(), "file") + many;
 }
 
 std::string remark(const Reach& reach) {
   Strings parts;
   if (reach.verdict == Verdict::partial && !reach.failing.empty())
     parts.push_back(some_of(reach.failing, " fails", " fail"));
-  if (!reach.partial.empty())
+  if (!reach.incomplete.empty())
+    parts.push_back(
+        some_of(reach.incomplete, " lacks code that it needs", " lack code that they need"));
+  else if (!reach.partial.empty())
     parts.push_back(some_of(reach.partial, " loads in part", " load in part"));
   return join(parts, "; ");
 }
@@ -58,7 +61,8 @@ std::vector<Line> lines_of(std::vector<Reach> gpus) {
   for (const Reach& reach : gpus) {
     const Capability& capability = facts(reach.gpu.capability);
     const std::string generation = capability.tegra ? "Tegra" : capability.generation;
-    const Row rest{verdict_cell(reach.verdict, reach.verdict == Verdict::fails || reach.refused),
+    const Row rest{verdict_cell(reach.verdict, reach.verdict == Verdict::fails || reach.refused ||
+                                                   !reach.incomplete.empty()),
                    {oldest_driver(reach)},
                    {remark(reach)}};
     const bool still_failing =
@@ -127,7 +131,8 @@ void print_sizes(const Coverage& coverage) {
 
 void print_coverage(const Coverage& coverage) {
   if (coverage.gpus.front().verdict == Verdict::none) {
-    print_line("No device code found.");
+    if (coverage.survey.unread.empty())
+      print_line("No device code found.");
   } else {
     print_reach(coverage);
     print_line("");
@@ -140,6 +145,8 @@ void print_coverage(const Coverage& coverage) {
   for (const Reach& reach : coverage.gpus)
     if (reach.refused)
       add_once(refused, reach.gpu.str());
+  if (refused.empty() && coverage.survey.errors.empty() && coverage.survey.doubts_unread())
+    print_unread_advice();
   if (!refused.empty())
     print_line("Not covered: " + join(refused, ", ") + ". The same command with check says why.",
                Colour::red);

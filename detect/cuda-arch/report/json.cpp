@@ -56,8 +56,8 @@ json describe(const Groups& groups) {
 
 json describe(const std::vector<Unreadable>& files) {
   json all = json::array();
-  for (const auto& [path, why] : files)
-    all.push_back({{"path", path}, {"cause", why}});
+  for (const Unreadable& file : files)
+    all.push_back({{"path", file.path}, {"cause", file.cause}});
   return all;
 }
 
@@ -68,11 +68,11 @@ json describe(const Gpus& gpus) {
   return all;
 }
 
-json describe(const Problem& problem, const Gpu& gpu) {
+json describe(const File& file, const Problem& problem, const Gpu& gpu) {
   return {{"reason", name(problem.reason)},    {"cause", cause(problem, gpu)},
           {"fatbins", problem.fatbins},        {"built_for", describe(built_for(problem))},
           {"kernels", problem.kernels},        {"origins", problem.origins},
-          {"lists", describe(problem.groups)}, {"remedy", remedy(problem, gpu)}};
+          {"lists", describe(problem.groups)}, {"remedy", remedy(file, problem, gpu)}};
 }
 
 json describe(const Survey& survey, const File& file) {
@@ -86,17 +86,15 @@ json describe(const Survey& survey, const File& file) {
     const Judgement& judgement = file.judgements[i];
     json problems = json::array();
     for (const Problem& problem : judgement.problems)
-      problems.push_back(describe(problem, survey.gpus[i]));
+      problems.push_back(describe(file, problem, survey.gpus[i]));
     entry["needed_by"] = or_null(file.needed_by);
-    entry["verdicts"].push_back(
-        {{"verdict", name(judgement.verdict)},
-         {"ok", !survey.refuses(file, judgement)},
-         {"incomplete", judgement.incomplete},
-         {"uses", judgement.uses ? describe(*judgement.uses) : json()},
-         {"driver", or_null(judgement.driver)},
-         {"loading",
-          describe(judgement.verdict == Verdict::partial ? judgement.loading : Groups())},
-         {"problems", problems}});
+    entry["verdicts"].push_back({{"verdict", name(judgement.verdict)},
+                                 {"ok", !survey.refuses(file, judgement)},
+                                 {"incomplete", judgement.incomplete},
+                                 {"uses", judgement.uses ? describe(*judgement.uses) : json()},
+                                 {"driver", or_null(judgement.driver)},
+                                 {"loading", describe(judgement.loading)},
+                                 {"problems", problems}});
   }
   return entry;
 }
@@ -125,8 +123,18 @@ json describe(const Environment& environment, const Installed& each) {
   return entry;
 }
 
+json paths_of(const std::vector<const File*>& files) {
+  json paths = json::array();
+  for (const File* file : files)
+    paths.push_back(file->path);
+  return paths;
+}
+
 json document_for(const Survey& survey) {
-  return {{"schema", 1}, {"errors", describe(survey.errors)}, {"unread", describe(survey.unread)}};
+  json unread = describe(survey.unread);
+  for (size_t i = 0; i < unread.size(); ++i)
+    unread[i]["likely_code"] = survey.unread[i].likely_code;
+  return {{"schema", 1}, {"errors", describe(survey.errors)}, {"unread", std::move(unread)}};
 }
 
 } // namespace
@@ -154,6 +162,9 @@ void print_survey_json(const Survey& survey) {
     for (const Library& library : survey.missing)
       document["missing"].push_back({{"name", library.name}, {"needed_by", library.needed_by}});
     document["without_code"] = survey.without_code;
+    document["remedies"] = json::array();
+    for (const auto& [text, files] : remedies(survey))
+      document["remedies"].push_back({{"remedy", text}, {"files", files}});
     document["notes"] = notes(survey);
     document["exit_code"] = survey.exit_code();
   }
@@ -167,8 +178,9 @@ void print_coverage_json(const Coverage& coverage) {
                                 {"generation", or_null(facts(reach.gpu.capability).generation)},
                                 {"verdict", name(reach.verdict)},
                                 {"driver", or_null(reach.driver)},
-                                {"failing", reach.failing},
-                                {"partial", reach.partial}});
+                                {"failing", paths_of(reach.failing)},
+                                {"partial", paths_of(reach.partial)},
+                                {"incomplete", paths_of(reach.incomplete)}});
   document["sizes"] = json::array();
   for (const auto& [code, size] : coverage.sizes) {
     json& entry = document["sizes"].emplace_back(describe(code));

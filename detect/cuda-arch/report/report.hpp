@@ -28,6 +28,8 @@ std::vector<Row> grid_head(const Gpus& gpus, const std::string& title);
 Cell verdict_cell(Verdict verdict, bool refused);
 // Counts the files that might hold code and were not read, and names the first few.
 void print_unread(const Survey& survey);
+// The conclusion, if those files leave the answer open.
+void print_unread_advice();
 void print_notes(const Strings& notes);
 // What fails --require-code.
 void print_without_code(const Survey& survey);

@@ -57,14 +57,23 @@ void print_unread(const Survey& survey) {
   print_line("Not read: " + counted(survey.unread.size(), "file") + " that might hold code" +
                  (survey.unread.size() > kShown ? "; --json lists them all" : ""),
              Colour::yellow);
-  for (size_t i = 0; i < std::min(kShown, survey.unread.size()); ++i)
-    print_line("  " + survey.unread[i].path + ": " + survey.unread[i].cause);
+  std::vector<Unreadable> files = survey.unread;
+  std::stable_partition(files.begin(), files.end(),
+                        [](const Unreadable& file) { return file.likely_code; });
+  for (size_t i = 0; i < std::min(kShown, files.size()); ++i)
+    print_line("  " + files[i].path + ": " + files[i].cause);
+}
+
+void print_unread_advice() {
+  print_line("Cannot tell: mend or unpack what was not read, or leave it out with --exclude.",
+             Colour::red);
 }
 
 void print_images(const Survey& survey) {
   for (const File& file : survey.files) {
     print_line(file.path + ": " +
-               (file.fatbins ? counted(file.fatbins, "fatbin") : "no device code found"));
+               (file.fatbins ? counted(file.fatbins, "fatbin") : "no device code found") +
+               (file.as_data ? ", kept as data" : ""));
     std::vector<Row> rows;
     rows.reserve(file.images.size());
     for (const auto& [code, count] : file.images)

@@ -25,7 +25,9 @@ Reach reach_of(const Survey& survey, size_t index, bool required) {
     reach.driver = std::max(reach.driver, judgement.driver);
     reach.refused = reach.refused || (required && survey.refuses(file, judgement));
     if (judgement.verdict >= Verdict::partial)
-      (judgement.verdict == Verdict::fails ? reach.failing : reach.partial).push_back(file.path);
+      (judgement.verdict == Verdict::fails ? reach.failing : reach.partial).push_back(&file);
+    if (judgement.incomplete)
+      reach.incomplete.push_back(&file);
   }
   if (reach.verdict == Verdict::none || reach.verdict == Verdict::fails)
     return reach;
@@ -76,14 +78,14 @@ int Coverage::exit_code() const {
 
 Coverage cover(Survey survey, bool required) {
   Coverage coverage;
-  for (size_t i = 0; i < survey.gpus.size(); ++i)
-    coverage.gpus.push_back(reach_of(survey, i, required));
-  for (const File& file : survey.files)
+  coverage.survey = std::move(survey);
+  for (size_t i = 0; i < coverage.survey.gpus.size(); ++i)
+    coverage.gpus.push_back(reach_of(coverage.survey, i, required));
+  for (const File& file : coverage.survey.files)
     for (const auto& [code, size] : file.sizes) {
       coverage.sizes[code].stored += size.stored;
       coverage.sizes[code].unpacked += size.unpacked;
     }
-  coverage.survey = std::move(survey);
   return coverage;
 }
 

@@ -16,8 +16,10 @@ struct Reach {
   Gpu gpu;
   Verdict verdict = Verdict::none;
   Version driver; // the oldest that runs the GPU and loads the code
-  Strings failing;
-  Strings partial;
+  // Files of the survey:
+  std::vector<const File*> failing;
+  std::vector<const File*> partial;
+  std::vector<const File*> incomplete; // among the partial
   bool refused = false;
 };
 

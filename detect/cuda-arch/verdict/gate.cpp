@@ -36,7 +36,7 @@ bool matches_within(Text pattern, const std::string& path) {
 }
 
 // The folders above a named path are never matched by chance: *test* must not empty /test/dist.
-bool is_excluded(const std::string& path, const Strings& roots, Text pattern) {
+bool is_matched(const std::string& path, const Strings& roots, Text pattern) {
   pattern = pattern.substr(0, pattern.find_last_not_of('/') + 1);
   const auto holds = [&](const std::string& root) { return !beneath(path, root).empty(); };
   const auto root = std::find_if(roots.begin(), roots.end(), holds);
@@ -60,7 +60,7 @@ std::string real(const std::string& path) {
   return path;
 }
 
-bool has_kernels(const File& file) {
+bool has_verdict(const File& file) {
   return std::any_of(file.judgements.begin(), file.judgements.end(),
                      [](const Judgement& judgement) { return judgement.verdict != Verdict::none; });
 }
@@ -72,19 +72,24 @@ void drop_if(std::vector<Entry>& entries, Test test) {
 
 } // namespace
 
+bool is_excluded(const std::string& file, const Strings& paths, const Strings& patterns) {
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const std::string& pattern) { return is_matched(file, paths, pattern); });
+}
+
 void exclude(Survey& survey, const Strings& paths, const Strings& patterns) {
   std::set<std::string> used;
   const auto excluded = [&](const std::string& path) {
     bool any = false;
     for (const std::string& pattern : patterns)
-      if (is_excluded(path, paths, pattern)) {
+      if (is_matched(path, paths, pattern)) {
         used.insert(pattern);
         any = true;
       }
     return any;
   };
   drop_if(survey.files, [&](const File& file) {
-    const bool dropped = file.fatbins && excluded(file.path);
+    const bool dropped = (file.fatbins || has_verdict(file)) && excluded(file.path);
     if (dropped)
       survey.excluded.insert(file.path);
     return dropped;
@@ -107,7 +112,7 @@ void exclude(Survey& survey, const Strings& paths, const Strings& patterns) {
 void require_code(Survey& survey, const Strings& paths) {
   std::set<std::string> with_code;
   for (const File& file : survey.files)
-    if (has_kernels(file) && file.needed_by.empty())
+    if (file.fatbins && has_verdict(file) && file.needed_by.empty())
       with_code.insert({file.path, real(file.path)});
   std::set<std::string> satisfied;
   for (const std::string& path : paths)

@@ -5,6 +5,9 @@
 
 namespace cuda_arch {
 
+// Whether a pattern matches the file.
+bool is_excluded(const std::string& file, const Strings& paths, const Strings& patterns);
+
 // Drops what the patterns match, as if it had not been there.
 void exclude(Survey& survey, const Strings& paths, const Strings& patterns);
 

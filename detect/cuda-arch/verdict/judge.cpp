@@ -217,13 +217,12 @@ private:
   }
 
   // Sorts fatbins by their lists, the commonest first, without those that are seen not to matter.
-  // It opens the first of each list, and more until `to_open` are seen to matter.
-  std::vector<Members> by_list(const Members& cases, size_t to_open = kExplained) {
+  std::vector<Members> by_list(const Members& cases) {
     std::map<List, Members> lists;
     size_t kept = 0;
     for (const Case* each : cases) {
       Members& members = lists[list_of(*each->fatbin)];
-      if ((kept >= to_open && !members.empty()) || matters(*each->fatbin)) {
+      if ((kept >= kExplained && !members.empty()) || matters(*each->fatbin)) {
         members.push_back(each);
         ++kept;
       }
@@ -318,9 +317,8 @@ private:
       judgement.uses.reset();
     else
       judgement.driver = driver_for(loading);
-    const size_t to_open = judgement.verdict == Verdict::partial ? kExplained : 0;
-    if (judgement.uses && detail == Detail::causes)
-      for (const Members& members : by_list(loading, to_open))
+    if (judgement.verdict == Verdict::partial && detail == Detail::causes)
+      for (const Members& members : by_list(loading))
         judgement.loading.push_back(group_of(members));
     return judgement;
   }

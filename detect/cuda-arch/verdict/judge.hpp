@@ -39,7 +39,7 @@ struct Judgement {
   Version driver;           // the CUDA version that a driver must have for what loads
   bool incomplete = false;  // it is partial, and what does not load is needed
   std::vector<Problem> problems;
-  Groups loading;
+  Groups loading; // if the verdict is partial
 };
 
 // The verdict on several files together: partial if some load and some do not.

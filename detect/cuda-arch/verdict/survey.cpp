@@ -8,6 +8,7 @@
 
 #include "base/system.hpp"
 #include "binary/dlls.hpp"
+#include "binary/runtime.hpp"
 #include "verdict/cpu.hpp"
 
 namespace cuda_arch {
@@ -16,12 +17,25 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Job {
+  enum class Origin { named, folder, image_folder, library };
+
+  Job(std::string file, Origin from) : path(std::move(file)), origin(from) {}
+  bool in_folder() const { return origin == Origin::folder || origin == Origin::image_folder; }
+
   std::string path;
-  bool in_folder = false;
+  Origin origin;
   std::string needed_by;
+  bool is_program = false; // known once it is read
   std::vector<File> files;
   std::vector<Unreadable> errors;
   std::vector<Unreadable> unread;
+};
+
+// What is asked of each file.
+struct Task {
+  const Gpus& gpus;
+  Detail detail;
+  bool with_programs; // in folders, those without device code count too
 };
 
 // Lists each file once, however many links lead to it. That also ends loops of links.
@@ -33,7 +47,7 @@ public:
 
   void add_file(const std::string& path) {
     if (is_new(path))
-      jobs.push_back({path, false, "", {}, {}, {}});
+      jobs.emplace_back(path, Job::Origin::named);
   }
 
   void add_folder(const fs::path& folder) {
@@ -56,21 +70,32 @@ public:
     };
     std::sort(entries.begin(), entries.end(),
               [&](const auto& a, const auto& b) { return order(a) < order(b); });
+    const bool is_image = is_image_folder(folder.string());
+    if (is_image)
+      jobs.emplace_back(folder.string(), Job::Origin::image_folder);
     for (const fs::directory_entry& entry : entries) {
+      if (is_image && entry.path().filename() == "blobs")
+        continue;
+      if (is_named_like_code(entry.path().filename().string()))
+        shipped.insert(lower(entry.path().filename().string()));
       if (entry.is_directory(error))
         add_folder(entry.path());
       else if (entry.is_regular_file(error) && is_new(entry.path().string()))
-        jobs.push_back({entry.path().string(), true, "", {}, {}, {}});
+        jobs.emplace_back(entry.path().string(), Job::Origin::folder);
     }
   }
 
-  void add_libraries(const std::string& path) {
+  // A launcher may tell a program in a folder where the libraries are that come with it.
+  void add_libraries(const std::string& path, bool in_folder) {
     // The libraries of another system are not on this one.
     for (const Library& library : system::kWindows ? imported_dlls(path) : shared_libraries(path)) {
-      if (library.path.empty() && missing.insert(library.name).second)
-        result.missing.push_back(library);
-      else if (!library.path.empty() && is_new(library.path))
-        jobs.push_back({library.path, false, library.needed_by, {}, {}, {}});
+      if (library.path.empty()) {
+        if (!(in_folder && shipped.count(lower(library.name))) &&
+            missing.insert(library.name).second)
+          result.missing.push_back(library);
+      } else if (is_new(library.path)) {
+        jobs.emplace_back(library.path, Job::Origin::library).needed_by = library.needed_by;
+      }
     }
   }
 
@@ -78,6 +103,7 @@ private:
   Survey& result;
   std::set<std::string> seen;
   std::set<std::string> missing;
+  std::set<std::string> shipped; // the names of the libraries in the folders
 
   bool is_new(const std::string& path) {
     const std::string identity = system::file_identity(path);
@@ -104,13 +130,33 @@ void sort_by_path(std::vector<Entry>& entries) {
                    [](const Entry& a, const Entry& b) { return a.path < b.path; });
 }
 
-void run(Job& job, const Gpus& gpus) {
+File describe_file(const Binary& binary, const Job& job, const Task& task) {
+  File file;
+  file.path = binary.path;
+  file.format = binary.format;
+  file.needed_by = job.needed_by;
+  file.fatbins = binary.fatbins.size();
+  file.judgements = judge(binary, task.gpus, task.detail);
+  for (const Fatbin& fatbin : binary.fatbins)
+    for (const Image& image : fatbin.images) {
+      ++file.images[image.code];
+      file.sizes[image.code].stored += image.stored_size();
+      file.sizes[image.code].unpacked += image.size;
+    }
+  file.as_data = !binary.fatbins.empty() && binary.fatbins.back().role == Role::data;
+  file.named = job.origin == Job::Origin::named && binary.path == job.path;
+  if (binary.format == Format::elf || binary.format == Format::pe)
+    file.cpu = cpu_of(binary.source.peek(0, 4096));
+  return file;
+}
+
+void run(Job& job, const Task& task) {
   Visitor visitor;
   visitor.failed = [&](const std::string& path, const std::string& cause) {
     job.errors.push_back({path, cause});
   };
-  visitor.unread = [&](const std::string& path, const std::string& cause) {
-    job.unread.push_back({path, cause});
+  visitor.unread = [&](const std::string& path, const std::string& cause, bool likely_code) {
+    job.unread.push_back({path, cause, likely_code});
   };
   visitor.replaced = [&](const std::set<std::string>& paths) {
     drop(job.files, paths);
@@ -118,53 +164,50 @@ void run(Job& job, const Gpus& gpus) {
     drop(job.unread, paths);
   };
   visitor.found = [&](const Binary& binary) {
-    if (binary.fatbins.empty() && (job.in_folder || binary.path != job.path))
+    const bool is_asked_for = !job.in_folder() && binary.path == job.path;
+    const bool counts = task.with_programs && is_program(binary);
+    job.is_program = job.is_program || (counts && binary.path == job.path);
+    if (binary.fatbins.empty() && !is_asked_for && !counts)
       return;
-    File file;
-    file.path = binary.path;
-    file.format = binary.format;
-    file.needed_by = job.needed_by;
-    file.fatbins = binary.fatbins.size();
-    file.judgements = judge(binary, gpus);
-    for (const Fatbin& fatbin : binary.fatbins)
-      for (const Image& image : fatbin.images) {
-        ++file.images[image.code];
-        file.sizes[image.code].stored += image.stored_size();
-        file.sizes[image.code].unpacked += image.size;
-      }
-    file.as_data = !binary.fatbins.empty() && binary.fatbins.back().role == Role::data;
-    file.named = !job.in_folder && job.needed_by.empty() && binary.path == job.path;
-    if (binary.format == Format::elf || binary.format == Format::pe)
-      file.cpu = cpu_of(binary.source.peek(0, 4096));
-    job.files.push_back(std::move(file));
+    File file = describe_file(binary, job, task);
+    const auto has_runtime = [](const Judgement& each) {
+      return each.driver || !each.problems.empty();
+    };
+    if (file.fatbins || is_asked_for ||
+        std::any_of(file.judgements.begin(), file.judgements.end(), has_runtime))
+      job.files.push_back(std::move(file));
   };
 
   try {
-    scan(job.path, Source::open(job.path), !job.in_folder, visitor);
+    if (job.origin == Job::Origin::image_folder)
+      scan_image_folder(job.path, visitor);
+    else
+      scan(job.path, Source::open(job.path), !job.in_folder(), visitor);
   } catch (const std::bad_alloc&) {
     visitor.failed(job.path, "there is not enough memory to read it");
   } catch (const Error& error) { // it cannot be opened
-    const bool data =
-        job.in_folder && is_named_like_data(job.path) && !is_named_like_package(job.path);
-    (data ? visitor.unread : visitor.failed)(job.path, error.what());
+    if (job.in_folder() && is_named_like_data(job.path) && !is_named_like_package(job.path))
+      visitor.unread(job.path, error.what(), is_named_like_archive(job.path));
+    else
+      visitor.failed(job.path, error.what());
   }
   sort_by_path(job.files);
   sort_by_path(job.errors);
   sort_by_path(job.unread);
-  if (!job.in_folder && job.files.empty() && job.errors.empty())
-    job.files.push_back(without_code(job.path, gpus));
+  if (!job.in_folder() && job.files.empty() && job.errors.empty() && job.unread.empty())
+    job.files.push_back(without_code(job.path, task.gpus));
 }
 
-void run_all(std::vector<Job>& jobs, const Gpus& gpus, const Progress& progress) {
-  std::atomic<size_t> next = 0;
-  std::atomic<size_t> done = 0;
+void run_all(std::vector<Job>& jobs, size_t first, const Task& task, const Progress& progress) {
+  std::atomic<size_t> next = first;
+  std::atomic<size_t> done = first;
   const auto work = [&] {
     for (size_t index = next++; index < jobs.size(); index = next++, ++done)
-      run(jobs[index], gpus);
+      run(jobs[index], task);
   };
   // Each may hold an archive's member in memory, so more cores do not mean more threads.
   const size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
-  std::vector<std::future<void>> workers(std::min(threads, jobs.size()));
+  std::vector<std::future<void>> workers(std::min(threads, jobs.size() - first));
   for (std::future<void>& worker : workers)
     worker = std::async(std::launch::async, work);
   for (std::future<void>& worker : workers) {
@@ -174,9 +217,9 @@ void run_all(std::vector<Job>& jobs, const Gpus& gpus, const Progress& progress)
   }
 }
 
-void gather(Survey& result, const std::vector<Job>& jobs) {
-  for (const Job& job : jobs) {
-    result.files.insert(result.files.end(), job.files.begin(), job.files.end());
+void gather(Survey& result, std::vector<Job> jobs) {
+  for (Job& job : jobs) {
+    std::move(job.files.begin(), job.files.end(), std::back_inserter(result.files));
     result.errors.insert(result.errors.end(), job.errors.begin(), job.errors.end());
     result.unread.insert(result.unread.end(), job.unread.begin(), job.unread.end());
   }
@@ -199,9 +242,18 @@ bool Survey::refuses(const File& file, const Judgement& judgement) const {
          (judgement.verdict == Verdict::partial && strict && file.needed_by.empty());
 }
 
+bool Survey::objects_to(const File& file, const Judgement& judgement,
+                        const Problem& problem) const {
+  const auto is_needed = [](const Group& group) { return group.needed != 0; };
+  return judgement.verdict == Verdict::fails || (strict && file.needed_by.empty()) ||
+         std::any_of(problem.groups.begin(), problem.groups.end(), is_needed);
+}
+
 bool Survey::doubts_unread() const {
   const auto has_code = [](const File& file) { return file.fatbins != 0; };
-  return !unread.empty() && (strict || std::none_of(files.begin(), files.end(), has_code));
+  const auto is_likely = [](const Unreadable& file) { return file.likely_code; };
+  return std::any_of(unread.begin(), unread.end(), is_likely) ||
+         (!unread.empty() && (strict || std::none_of(files.begin(), files.end(), has_code)));
 }
 
 int Survey::exit_code() const {
@@ -219,7 +271,8 @@ int Survey::exit_code() const {
   return std::all_of(missing.begin(), missing.end(), harmless) ? 0 : 2;
 }
 
-Survey survey(const Strings& paths, const Gpus& gpus, Follow follow, const Progress& progress) {
+Survey survey(const Strings& paths, const Gpus& gpus, Follow follow, const Progress& progress,
+              const Skip& skip) {
   Survey result;
   result.gpus = gpus;
   Strings files;
@@ -235,32 +288,42 @@ Survey survey(const Strings& paths, const Gpus& gpus, Follow follow, const Progr
     plan.add_file(path);
   for (const std::string& path : folders)
     plan.add_folder(path);
-  if (follow == Follow::libraries)
+  const bool follows = follow == Follow::libraries;
+  const Task task{gpus, follows ? Detail::causes : Detail::verdicts, follows};
+  if (follows)
     for (const std::string& path : files)
-      plan.add_libraries(path);
-  run_all(plan.jobs, gpus, progress);
+      plan.add_libraries(path, false);
+  run_all(plan.jobs, 0, task, progress);
 
-  gather(result, plan.jobs);
+  const size_t read = plan.jobs.size();
+  for (size_t i = 0; i < read; ++i)
+    if (const Job& job = plan.jobs[i];
+        job.in_folder() && job.is_program && !(skip && skip(job.path)))
+      plan.add_libraries(std::string(job.path), true); // a copy, as that adds jobs
+  run_all(plan.jobs, read, task, progress);
+
+  gather(result, std::move(plan.jobs));
   for (const std::string& folder : folders) {
-    const auto inside = [&](const File& file) {
-      return starts_with(file.path, (fs::path(folder) / "").string());
+    const std::string start = (fs::path(folder) / "").generic_string();
+    const auto inside = [&](const auto& file) {
+      return starts_with(replace_all(file.path, "\\", "/"), start);
     };
-    if (std::none_of(result.files.begin(), result.files.end(), inside))
+    if (std::none_of(result.files.begin(), result.files.end(), inside) &&
+        std::none_of(result.unread.begin(), result.unread.end(), inside))
       result.files.push_back(without_code(folder, gpus));
   }
   return result;
 }
 
 Survey survey_found(const Strings& paths, const Gpus& gpus, const Progress& progress) {
-  std::vector<Job> jobs(paths.size());
-  for (size_t i = 0; i < paths.size(); ++i) {
-    jobs[i].path = paths[i];
-    jobs[i].in_folder = true;
-  }
-  run_all(jobs, gpus, progress);
+  std::vector<Job> jobs;
+  jobs.reserve(paths.size());
+  for (const std::string& path : paths)
+    jobs.emplace_back(path, Job::Origin::folder);
+  run_all(jobs, 0, {gpus, Detail::causes, false}, progress);
   Survey result;
   result.gpus = gpus;
-  gather(result, jobs);
+  gather(result, std::move(jobs));
   return result;
 }
 

@@ -32,6 +32,7 @@ struct File {
 struct Unreadable {
   std::string path;
   std::string cause;
+  bool likely_code = false; // of an unread file: it is no mere data, by its name and start
 };
 
 struct Survey {
@@ -46,10 +47,13 @@ struct Survey {
   Strings unused_patterns;
   Strings without_code; // the paths that fail --require-code
 
-  // Whether the unread files forbid a pass: under `strict`, or if no other file has device code.
+  // Whether the unread files forbid a pass. Those that are likely to be data do so only under
+  // `strict`, or if no other file has device code.
   bool doubts_unread() const;
   // Whether the verdict fails the check.
   bool refuses(const File& file, const Judgement& judgement) const;
+  // Whether the problem is among the reasons for that, as opposed to spare code beside them.
+  bool objects_to(const File& file, const Judgement& judgement, const Problem& problem) const;
   // 0: it loads. 1: it does not. 2: there is no telling.
   int exit_code() const;
 };
@@ -59,8 +63,13 @@ using Progress = std::function<void(size_t done, size_t total)>;
 
 enum class Follow { nothing, libraries };
 
-// Without GPUs, it only counts images.
-Survey survey(const Strings& paths, const Gpus& gpus, Follow follow, const Progress& progress);
+// Whether the libraries of a program are of no interest.
+using Skip = std::function<bool(const std::string& path)>;
+
+// Without GPUs, it only counts images. It follows the files that are named, and the programs in
+// folders. Only if it follows libraries do the judgements have their causes.
+Survey survey(const Strings& paths, const Gpus& gpus, Follow follow, const Progress& progress,
+              const Skip& skip = {});
 
 // For files that nobody named: each is read as if it lay in a folder.
 Survey survey_found(const Strings& paths, const Gpus& gpus, const Progress& progress);

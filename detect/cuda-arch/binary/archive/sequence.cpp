@@ -122,8 +122,14 @@ void Sequence::fail(int64_t status) {
   // Asking this of a file whose format it did not recognise crashes libarchive 3.6.
   if (opened && archive_read_has_encrypted_entries(reader.get()) > 0)
     throw Error("it is encrypted");
-  const char* cause = archive_error_string(reader.get());
-  throw Error(std::string("truncated or corrupt: ") + (cause ? cause : "the archive ends early"));
+  const char* said = archive_error_string(reader.get());
+  const std::string cause = said ? said : "the archive ends early";
+  // Only its words tell a method that libarchive lacks from damage.
+  for (const Text sign :
+       {"unsupported", "not supported", "doesn't support", "unknown codec", "unexpected codec"})
+    if (contains(lower(cause), sign))
+      throw Error("it is packed in an unsupported way (" + cause + "); unpack it first");
+  throw Error("truncated or corrupt: " + cause);
 }
 
 std::optional<Member> Sequence::next() {

@@ -15,35 +15,77 @@ constexpr Text kEnd = "PK\x05\x06";
 constexpr Text kEnd64 = "PK\x06\x06";
 constexpr Text kEnd64Locator = "PK\x06\x07";
 
+struct MemberList {
+  Source bytes;
+  uint64_t prefix = 0; // what precedes the zip file, as far as its offsets leave that out
+};
+
 // The list that the end record at `at` points to, unless the record is only part of some data.
-std::optional<Source> list_of(const Source& file, uint64_t at) {
+std::optional<MemberList> list_of(const Source& file, uint64_t at) {
+  constexpr uint64_t kLocator = 20;
+  constexpr uint64_t kEnd64Size = 56;
   const std::string end = file.peek(at, 22);
   if (end.size() < 22)
     return std::nullopt;
   uint64_t size = field<uint32_t>(end, 12);
   uint64_t offset = field<uint32_t>(end, 16);
-  const std::string locator = at < 20 ? "" : file.peek(at - 20, 20);
+  const std::string locator = at < kLocator + kEnd64Size ? "" : file.peek(at - kLocator, kLocator);
   if (starts_with(locator, kEnd64Locator)) {
-    at = field<uint64_t>(locator, 8);
-    const std::string end64 = file.peek(at, 56);
-    if (end64.size() < 56 || !starts_with(end64, kEnd64))
+    const auto stated = field<uint64_t>(locator, 8);
+    at = file.peek(stated, 4) == kEnd64 ? stated : at - kLocator - kEnd64Size;
+    const std::string end64 = file.peek(at, kEnd64Size);
+    if (end64.size() < kEnd64Size || !starts_with(end64, kEnd64))
       return std::nullopt;
     size = field<uint64_t>(end64, 40);
     offset = field<uint64_t>(end64, 48);
   }
-  if (size == 0 ? at != 0 : offset > at || size > at - offset || file.peek(offset, 4) != kEntry)
+  if (size == 0 ? at != 0 || offset != 0 : offset > at || size > at - offset)
     return std::nullopt;
-  return file.slice(offset, size, "the list of members");
+  if (size == 0 || file.peek(offset, 4) == kEntry)
+    return MemberList{file.slice(offset, size, "the list of members"), 0};
+  // In a file that starts as a zip file, such a record is that of a member, and the end is lost.
+  if (file.peek(at - size, 4) != kEntry || file.peek(0, 4) == kMember)
+    return std::nullopt;
+  return MemberList{file.slice(at - size, size, "the list of members"), at - size - offset};
 }
 
-std::optional<Source> find_list(const Source& file) {
-  // A comment of up to 64 KiB may follow the end record.
+std::optional<MemberList> find_list(const Source& file) {
+  // A comment of up to 64 KiB may follow the end record. Few files have one, and find is faster
+  // than rfind.
   const uint64_t start = file.size() - std::min<uint64_t>(file.size(), 22 + 65535);
   const std::string tail = file.peek(start, file.size());
+  if (!contains(tail, kEnd.substr(2)))
+    return std::nullopt;
   for (size_t at = tail.rfind(kEnd); at != Text::npos; at = Text(tail).substr(0, at).rfind(kEnd))
-    if (std::optional<Source> list = list_of(file, start + at))
+    if (std::optional<MemberList> list = list_of(file, start + at))
       return list;
   return std::nullopt;
+}
+
+template <typename Number>
+void append(std::string& bytes, Number number) {
+  for (size_t i = 0; i < sizeof number; ++i)
+    bytes += static_cast<char>(uint64_t{number} >> 8 * i);
+}
+
+// A header with the member's sizes. One that was written to a pipe has them only after the data,
+// and libarchive does not find its way there with every method.
+std::string full_header(Text header, const ZipMember& member) {
+  constexpr unsigned kSizesFollow = 8;
+  std::string bytes(header.substr(0, 6));
+  append(bytes, static_cast<uint16_t>(field<uint16_t>(header, 6) & ~kSizesFollow));
+  append(bytes, member.method);
+  bytes += header.substr(10, 4); // the time
+  append(bytes, member.crc);
+  append(bytes, UINT64_MAX); // the sizes are in the extra field
+  append(bytes, uint16_t{1});
+  append(bytes, uint16_t{20});
+  bytes += "-"; // the name
+  append(bytes, uint16_t{1});
+  append(bytes, uint16_t{16});
+  append(bytes, member.size);
+  append(bytes, member.packed_size);
+  return bytes;
 }
 
 // Numbers that do not fit 32 bits are in the extra field of type 1.
@@ -63,10 +105,10 @@ void read_long_numbers(ZipMember& member, Text extra) {
 
 std::optional<std::vector<ZipMember>> zip_members(const Source& file) {
   constexpr uint64_t kHeader = 46;
-  const std::optional<Source> list = find_list(file);
+  const std::optional<MemberList> list = find_list(file);
   if (!list)
     return std::nullopt;
-  const std::string bytes = list->all();
+  const std::string bytes = list->bytes.all();
   std::vector<ZipMember> members;
   for (Text left = bytes; !left.empty();) {
     const size_t name_size = field<uint16_t>(left, 28);
@@ -83,9 +125,14 @@ std::optional<std::vector<ZipMember>> zip_members(const Source& file) {
     member.size = field<uint32_t>(left, 24);
     member.offset = field<uint32_t>(left, 42);
     read_long_numbers(member, left.substr(kHeader + name_size, extra_size));
+    member.offset += list->prefix;
     left.remove_prefix(size);
   }
   return members;
+}
+
+bool ends_as_zip(const Source& file) {
+  return find_list(file).has_value();
 }
 
 Input open_zip_member(const Source& file, const ZipMember& member, Budget& budget) {
@@ -104,8 +151,15 @@ Input open_zip_member(const Source& file, const ZipMember& member, Budget& budge
   if (member.method == kDeflated)
     return deflated_member(packed, member.size, member.crc, budget);
   // For bzip2, LZMA and the like.
-  const auto rest =
-      std::make_shared<Input>(file.slice(member.offset, file.size() - member.offset, "the member"));
+  const Source rest_of_file = file.slice(start, file.size() - start, "the member");
+  const auto read = [head = full_header(header, member), rest_of_file,
+                     at = uint64_t{0}](char* into, size_t size) mutable {
+    const size_t count = at < head.size() ? head.copy(into, size, at)
+                                          : rest_of_file.copy(at - head.size(), into, size);
+    at += count;
+    return count;
+  };
+  const auto rest = std::make_shared<Input>(read, 0);
   const auto sequence = std::make_shared<Sequence>(*rest, Packing::zip, budget);
   if (!sequence->next())
     throw Error("corrupt: the member is not where the list says");

@@ -19,6 +19,9 @@ struct ZipMember {
 // Nothing, if the file does not end with a list.
 std::optional<std::vector<ZipMember>> zip_members(const Source& file);
 
+// Whatever precedes it, as a launcher does.
+bool ends_as_zip(const Source& file);
+
 Input open_zip_member(const Source& file, const ZipMember& member, Budget& budget);
 
 } // namespace cuda_arch
