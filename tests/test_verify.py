@@ -144,15 +144,54 @@ def test_the_archive_of_a_stale_object_is_named(verified, link):
     assert "spare.o" not in done.out + done.err
 
 
-def test_a_prebuilt_library_that_loads_in_part_is_a_warning_unless_it_is_nvidias(verified):
+def test_a_prebuilt_library_that_loads_in_part_is_judged_as_check_judges_it(verified):
     prebuild(verified, 80, "stale.o", "-c", "-Xcompiler=-fPIC", "-Dgo=old", "-Dextra=old_kernel")
     prebuild(verified, 90, "libcustom.so", "-shared", "-Xcompiler=-fPIC", "stale.o")
+    prebuild(verified, "90a", "fast.o", "-c", "-Xcompiler=-fPIC", "-Dgo=fast")
+    prebuild(verified, 86, "libtuned.so", "-shared", "-Xcompiler=-fPIC", "fast.o")
     shutil.copy(verified.source / "libcustom.so", verified.source / "libcublas.so")
     link = 'target_link_libraries(app "${CMAKE_SOURCE_DIR}/lib${NAME}.so")'
     verified.write(INCLUDE, PROJECT, APP, VERIFY, link)
     verified.configure("-DNAME=custom", GPUS="9.0", CUDA_ARCH_TOOL=TOOL).quiet()
-    done = build(verified).says("Warning", "[not-covered]", "libcustom.so", "old_kernel(int*)")
-    assert done.code == 0
-    verified.configure("-DNAME=cublas").quiet()
-    done = build(verified).says("Verifying")
-    assert (done.code, done.reasons) == (0, [])
+    build(verified).refused("not-covered", "libcustom.so", "old_kernel(int*)")
+    verified.configure(CHECK="warn").quiet()
+    build(verified).warned("not-covered", "Warning", "libcustom.so")
+    for name, gpu in ("cublas", "9.0"), ("tuned", "8.6"):
+        verified.configure(f"-DNAME={name}", GPUS=gpu, CHECK="error").quiet()
+        done = build(verified).says("Verifying")
+        assert (done.code, done.reasons) == (0, [])
+        assert ("meant for other GPUs" in done.out) == (name == "tuned")
+
+
+def test_only_nvidias_own_archives_and_narrowed_code_are_excused(verified):
+    """However the rest is linked, and with one call of the tool for all GPUs."""
+    prebuild(verified, 75, "libcublas_static.a", "-lib", "-Dgo=vendor", "-Dextra=theirs")
+    prebuild(verified, 90, "libcustom_static.a", "-lib", "-Dgo=other", "-Dextra=stale")
+    caller = "void vendor(), other(); void call() { vendor(); CALL; }"
+    verified.file("calls.cu", caller)
+    calls = verified.source / "calls.txt"
+    logged = verified.file("logged", "#!/bin/sh", f'echo >>"{calls}"', f'exec "{TOOL}" "$@"')
+    logged.chmod(0o755)
+    verified.write(
+        INCLUDE,
+        PROJECT,
+        "add_library(hopper extra.cu)",
+        "cuda_arch_target(hopper MINIMUM 9.0)",
+        "add_executable(app app.cu calls.cu)",
+        "target_compile_definitions(app PRIVATE CALL=${CALL})",
+        "target_link_directories(app PRIVATE .)",
+        "target_link_libraries(app hopper cublas_static $<1:-l:libcustom_static.a>)",
+        VERIFY,
+    )
+    verified.configure("-DCALL=", GPUS="8.0;8.9;9.0", CUDA_ARCH_TOOL=logged).quiet()
+    assert verified.build().reasons == []
+    assert calls.read_text() == "\n"
+    verified.configure("-DCALL=other()").quiet()
+    done = build(verified).refused("not-covered", "8.0 or 8.9 cannot", "stale(int*)")
+    assert "theirs" not in done.said and "extra(int*)" not in done.said
+
+
+def test_a_tool_that_cannot_verify_is_no_pass(verified):
+    verified.write(INCLUDE, PROJECT, "add_executable(app main.cu)", VERIFY)
+    verified.configure(GPUS="9.0", CUDA_ARCH_TOOL=tool("false")).quiet()
+    build(verified).refused("bad-input", "could not be verified", "this module's release")

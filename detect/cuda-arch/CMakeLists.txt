@@ -92,6 +92,9 @@ add_library(
   verdict/rule.cpp
   verdict/survey.cpp
   verdict/vendor.cpp
+  verify/parts.cpp
+  verify/plan.cpp
+  verify/verify.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp"
 )
 include(env/Sources.cmake)

@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "machine/detect.hpp"
 #include "report/terminal.hpp"
+#include "verify/verify.hpp"
 
 namespace {
 
@@ -77,6 +78,9 @@ int run(const cuda_arch::Strings& arguments) {
   }
   for (CLI::App* command : {detect, inspect, check, env, coverage})
     command->add_flag("--json", options.json, "Print JSON");
+  std::string plan;
+  CLI::App* verify = app.add_subcommand("verify", "For the module's cuda_arch_verify")->group("");
+  verify->add_option("plan", plan)->required();
 
   try {
     app.parse(cuda_arch::Strings(arguments.rbegin(), arguments.rend())); // it reads from the back
@@ -95,6 +99,8 @@ int run(const cuda_arch::Strings& arguments) {
     return run_env(options);
   if (*coverage)
     return run_coverage(options);
+  if (*verify)
+    return cuda_arch::run_verify(plan);
   std::fputs(app.help().c_str(), stderr);
   return 2;
 }

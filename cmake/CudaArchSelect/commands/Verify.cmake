@@ -1,6 +1,7 @@
-# cuda_arch_verify: planning the checks that VerifyRun.cmake makes after a target is linked.
+# cuda_arch_verify: planning what the tool checks after a target is linked. The plan only says what
+# the target is made of; detect/cuda-arch/verify reads it, and decides what must load.
 
-_cuda_arch_use(support/Json support/Messages support/Scope)
+_cuda_arch_use(support/Messages support/Scope)
 _cuda_arch_use(model/Code model/Decision model/Gpu model/Table decide/JudgeTarget decide/Verdict)
 _cuda_arch_use(audit/Directories audit/Links commands/Arguments commands/FindTool)
 
@@ -8,7 +9,7 @@ _cuda_arch_use(audit/Directories audit/Links commands/Arguments commands/FindToo
 function(_cuda_arch_add_verify target id)
   get_target_property(type ${target} TYPE)
   get_target_property(binary ${target} BINARY_DIR)
-  get_target_property(known ${target} _cuda_arch_tool)
+  get_target_property(known ${target} _cuda_arch_plan)
   if(known)
     return()
   elseif(type STREQUAL "OBJECT_LIBRARY" OR NOT binary STREQUAL CMAKE_CURRENT_BINARY_DIR)
@@ -20,18 +21,19 @@ function(_cuda_arch_add_verify target id)
   if(builder)
     add_dependencies(${target} ${builder})
   endif()
-  set(checks "${binary}/CMakeFiles/CudaArchSelect/verify-${target}-$<CONFIG>.json")
+  _cuda_arch_load_field(check ${id} request.check)
+  set(plan "${binary}/CMakeFiles/CudaArchSelect/verify-${target}-$<CONFIG>.txt")
   add_custom_command(
     TARGET ${target}
     POST_BUILD
-    COMMAND "${CMAKE_COMMAND}" "-Dchecks=${checks}" -P
+    COMMAND "${CMAKE_COMMAND}" "-Dtool=${tool}" "-Dplan=${plan}" -Dcheck=${check} -P
             "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/VerifyRun.cmake"
     COMMENT "Verifying the device code of ${target}"
     VERBATIM
   )
-  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${checks}")
-  set_property(TARGET ${target} PROPERTY _cuda_arch_tool "${tool}")
-  _cuda_arch_finish_later(_cuda_arch_write_checks ${target} ${id})
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${plan}")
+  set_property(TARGET ${target} PROPERTY _cuda_arch_plan "${plan}")
+  _cuda_arch_finish_later(_cuda_arch_write_plan ${target} ${id})
   # Targets imported in this directory are out of sight by the end of configuration.
   cmake_language(EVAL CODE "cmake_language(DEFER CALL _cuda_arch_note_prebuilt ${target})")
 endfunction()
@@ -75,9 +77,12 @@ function(_cuda_arch_named_archives out libraries)
   list(
     TRANSFORM items REPLACE ".+" "${CMAKE_STATIC_LIBRARY_PREFIX}\\0${CMAKE_STATIC_LIBRARY_SUFFIX}"
   )
+  list(APPEND folders ${flags})
+  list(REMOVE_DUPLICATES folders)
+  list(REMOVE_DUPLICATES items)
   set(archives "")
   foreach(name IN LISTS items)
-    foreach(folder IN LISTS folders flags)
+    foreach(folder IN LISTS folders)
       if(EXISTS "${folder}/${name}")
         list(APPEND archives "${folder}/${name}")
         break()
@@ -91,7 +96,6 @@ endfunction()
 function(_cuda_arch_note_prebuilt target)
   _cuda_arch_variable(config CMAKE_BUILD_TYPE "")
   _cuda_arch_link_closure(libraries ${target} "${config}")
-  set(paths "")
   foreach(library IN LISTS libraries)
     get_target_property(base ${library} SOURCE_DIR)
     get_target_property(imported ${library} IMPORTED)
@@ -106,116 +110,92 @@ function(_cuda_arch_note_prebuilt target)
       get_target_property(items ${library} ${property})
       list(TRANSFORM items REPLACE "^\\$<(LINK_ONLY|BUILD_INTERFACE):(.*)>$" "\\2")
       list(FILTER items INCLUDE REGEX "^[^-$][^<>]*\\.(a|o|lib|obj)$")
-      foreach(item IN LISTS items)
-        cmake_path(ABSOLUTE_PATH item BASE_DIRECTORY "${base}")
-        list(APPEND paths "${item}")
-      endforeach()
+      set(relative "${items}")
+      list(FILTER relative EXCLUDE REGEX "^([A-Za-z]:)?[/\\]")
+      list(TRANSFORM relative PREPEND "${base}/")
+      list(FILTER items INCLUDE REGEX "^([A-Za-z]:)?[/\\]")
+      set_property(TARGET ${target} APPEND PROPERTY _cuda_arch_prebuilt ${items} ${relative})
     endforeach()
   endforeach()
-  set_property(TARGET ${target} APPEND PROPERTY _cuda_arch_prebuilt ${paths})
   _cuda_arch_named_archives(archives "${libraries}")
   set_property(TARGET ${target} APPEND PROPERTY _cuda_arch_named_archives ${archives})
 endfunction()
 
-# The check of a target for one GPU, as JSON. `libraries` are what it links.
-#
-# The project's own code is held to --strict. Where its binaries also hold code that need not load,
-# from NVIDIA's archives or a library narrowed by cuda_arch_target, their parts are held to it.
-function(_cuda_arch_plan_check out target libraries gpu toolkit)
-  _cuda_arch_gpu_fields(gpu "${gpu}")
-  _cuda_arch_property(prebuilt TARGET ${target} PROPERTY _cuda_arch_prebuilt)
-  list(REMOVE_DUPLICATES prebuilt)
-  list(FILTER prebuilt EXCLUDE REGEX "/(lib)?(cudart_static|cudadevrt|culibos)\\.(a|lib)$")
-  set(all_prebuilt "${prebuilt}")
-  list(FILTER prebuilt EXCLUDE REGEX "/lib(cu|npp|nv|nccl)[^/]*_static[^/]*\\.a$")
-
-  # Where a stale object may have come from.
-  _cuda_arch_property(archives TARGET ${target} PROPERTY _cuda_arch_named_archives)
-  list(APPEND archives ${prebuilt})
-  list(FILTER archives EXCLUDE REGEX "\\.(o|obj)$")
-
-  set(parts "${prebuilt}")
-  set(binaries "")
-  set(may_fail "")
-  set(may_be_partial "")
-  set(has_narrowed FALSE)
-  foreach(library IN LISTS target libraries)
+# The lines of a target's plan about the project's own libraries that it links.
+function(_cuda_arch_plan_libraries out target config)
+  _cuda_arch_link_closure(libraries ${target} "${config}")
+  list(REMOVE_ITEM libraries ${target})
+  set(shared "$<TARGET_FILE:${target}>")
+  set(archives "")
+  set(lines "")
+  foreach(library IN LISTS libraries)
     get_target_property(type ${library} TYPE)
     get_target_property(imported ${library} IMPORTED)
-    _cuda_arch_property(excused TARGET ${library} PROPERTY _cuda_arch_excused)
-    if(gpu.cc IN_LIST excused AND type STREQUAL "SHARED_LIBRARY")
-      list(APPEND may_fail "$<TARGET_FILE:${library}>")
-    elseif(gpu.cc IN_LIST excused)
-      set(has_narrowed TRUE)
-    elseif(NOT imported AND NOT type STREQUAL "INTERFACE_LIBRARY")
-      list(APPEND parts "$<TARGET_OBJECTS:${library}>")
-      if(library STREQUAL target OR type STREQUAL "SHARED_LIBRARY")
-        list(APPEND binaries "$<TARGET_FILE:${library}>")
-      elseif(type STREQUAL "STATIC_LIBRARY")
-        list(APPEND archives "$<TARGET_FILE:${library}>")
-      endif()
+    get_target_property(excused ${library} _cuda_arch_excused)
+    set(files "$<TARGET_FILE:${library}>")
+    if(imported OR type STREQUAL "INTERFACE_LIBRARY")
+      continue()
+    elseif(type STREQUAL "SHARED_LIBRARY")
+      list(APPEND shared "${files}")
+    elseif(type STREQUAL "STATIC_LIBRARY")
+      list(APPEND archives "${files}")
+    else()
+      set(files "$<TARGET_OBJECTS:${library}>")
+    endif()
+    if(excused)
+      list(JOIN excused "," excused)
+      string(APPEND lines "narrowed ${excused} ${files}\n")
     endif()
   endforeach()
-  set(files "${binaries}")
+  set(libraries "${shared}")
   get_target_property(type ${target} TYPE)
-  if(has_narrowed)
-    list(APPEND files ${parts})
-    list(APPEND may_fail ${binaries})
-  elseif(NOT prebuilt STREQUAL all_prebuilt)
-    list(APPEND files ${parts})
-    set(may_be_partial "${binaries}")
-  elseif(type STREQUAL "STATIC_LIBRARY") # an archive does not hold what it links
-    list(APPEND files ${prebuilt})
+  if(CMAKE_HOST_WIN32 AND NOT type STREQUAL "STATIC_LIBRARY") # it has no RPATH to find DLLs by
+    _cuda_arch_property(named TARGET ${target} PROPERTY _cuda_arch_named_archives)
+    _cuda_arch_property(prebuilt TARGET ${target} PROPERTY _cuda_arch_prebuilt)
+    list(FILTER prebuilt EXCLUDE REGEX "\\.(o|obj)$")
+    list(
+      APPEND libraries "$<TARGET_RUNTIME_DLLS:${target}>" ${named} ${prebuilt}
+      "${CMAKE_CUDA_COMPILER}"
+    )
   endif()
-
-  # Windows has no RPATH. These files show where the DLLs may be.
-  set(dlls "")
-  if(CMAKE_HOST_WIN32 AND type MATCHES "EXECUTABLE|SHARED|MODULE")
-    set(dlls "$<TARGET_RUNTIME_DLLS:${target}>" ${archives} "${CMAKE_CUDA_COMPILER}")
-  endif()
-
-  _cuda_arch_dotted(capability ${gpu.cc})
-  _cuda_arch_known_level(level "${gpu.cuda}" ${toolkit})
-  string(REPLACE "+" "" level "${level}")
-  string(
-    CONFIGURE
-      [[{"gpu": "@capability@", "driver": "@level@", "files": "@files@",
-  "may_fail": "@may_fail@", "may_be_partial": "@may_be_partial@", "archives": "@archives@",
-  "dlls": "@dlls@"}]]
-      check
-    @ONLY
+  set(
+    ${out} "binaries ${shared}\narchives ${archives}\nlibraries ${libraries}\n${lines}"
+    PARENT_SCOPE
   )
-  set(${out} "${check}" PARENT_SCOPE)
 endfunction()
 
-# Writes the checks for a target, for each configuration.
-function(_cuda_arch_write_checks target id)
+# Writes a target's plan, for each configuration.
+function(_cuda_arch_write_plan target id)
   _cuda_arch_load(decision ${id})
   _cuda_arch_note_prebuilt(${target})
+  get_target_property(type ${target} TYPE)
+  set(text "target ${target}\ntype ${type}\n")
   _cuda_arch_verified_gpus(gpus ${target} decision)
-  get_target_property(tool ${target} _cuda_arch_tool)
-  get_target_property(binary ${target} BINARY_DIR)
-  _cuda_arch_json_string(tool "${tool}")
-  set(severity ${decision.request.check})
-  set(head "\"target\": \"${target}\", \"tool\": ${tool}, \"on_failure\": \"${severity}\"")
+  foreach(gpu IN LISTS gpus)
+    _cuda_arch_gpu_fields(gpu "${gpu}")
+    _cuda_arch_dotted(capability ${gpu.cc})
+    _cuda_arch_known_level(level "${gpu.cuda}" decision.toolkit)
+    string(REPLACE "+" "" level "${level}")
+    string(APPEND text "gpu ${capability} ${level}\n")
+  endforeach()
+  _cuda_arch_property(prebuilt TARGET ${target} PROPERTY _cuda_arch_prebuilt)
+  list(REMOVE_DUPLICATES prebuilt)
+  _cuda_arch_property(named TARGET ${target} PROPERTY _cuda_arch_named_archives)
+  string(APPEND text "prebuilt ${prebuilt}\narchives ${named}\n")
+  get_target_property(directory ${target} BINARY_DIR)
+  foreach(name IN ITEMS CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES CUDAToolkit_LIBRARY_DIR)
+    _cuda_arch_variable(folders ${name} "${directory}")
+    string(APPEND text "toolkit ${folders}\n")
+  endforeach()
+
+  get_target_property(plan ${target} _cuda_arch_plan)
   _cuda_arch_configurations(configs)
   foreach(config IN LISTS configs)
-    _cuda_arch_link_closure(libraries ${target} "${config}")
-    list(REMOVE_ITEM libraries ${target})
-    set(checks "")
-    set(separator "")
-    foreach(gpu IN LISTS gpus)
-      _cuda_arch_plan_check(check ${target} "${libraries}" "${gpu}" decision.toolkit)
-      string(APPEND checks "${separator}${check}")
-      set(separator ",\n ")
-    endforeach()
+    _cuda_arch_plan_libraries(lines ${target} "${config}")
     set(condition 1)
     if(configs MATCHES ";")
       set(condition "$<CONFIG:${config}>")
     endif()
-    file(
-      GENERATE OUTPUT "${binary}/CMakeFiles/CudaArchSelect/verify-${target}-$<CONFIG>.json"
-      CONTENT "{${head}, \"checks\": [\n ${checks}]}\n" CONDITION "${condition}"
-    )
+    file(GENERATE OUTPUT "${plan}" CONTENT "${text}${lines}" CONDITION "${condition}")
   endforeach()
 endfunction()

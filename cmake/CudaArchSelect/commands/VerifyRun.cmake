@@ -1,15 +1,6 @@
-# cmake -Dchecks=<file> -P VerifyRun.cmake: runs the checks that Verify.cmake planned for a target.
+# cmake -Dtool=<cuda-arch> -Dplan=<file> -Dcheck=<error or warning> -P VerifyRun.cmake: has the tool
+# verify a target as Verify.cmake planned.
 cmake_minimum_required(VERSION 3.22...4.5)
-
-# The paths without links.
-function(_cuda_arch_real_paths out paths)
-  set(resolved "")
-  foreach(path IN LISTS paths)
-    get_filename_component(path "${path}" REALPATH)
-    list(APPEND resolved "${path}")
-  endforeach()
-  set(${out} "${resolved}" PARENT_SCOPE)
-endfunction()
 
 # Lets the tool find shared libraries where these files were linked from, whatever the RPATH says.
 # The DLL of an import library is beside it, or in a bin folder near it.
@@ -31,152 +22,30 @@ function(_cuda_arch_extend_library_path paths)
   set(ENV{${variable}} "${folders}")
 endfunction()
 
-# The indent keeps CMake from reflowing the tool's text.
-function(_cuda_arch_show_report severity reason headline text)
-  string(REGEX REPLACE "\nnone +[^\n]*" "" text "${text}")
-  string(REPLACE "\n" "\n  " text "\n${text}")
-  message(${severity} "CudaArchSelect [${reason}]: ${headline}.${text}")
-endfunction()
-
-# The reason for the first failure in cuda-arch's JSON report that is not excused, or "".
-function(_cuda_arch_unexcused_reason out report may_fail may_be_partial)
-  set(${out} "" PARENT_SCOPE)
-  string(JSON count LENGTH "${report}" files)
-  math(EXPR last "${count} - 1")
-  foreach(index RANGE 0 ${last} 1)
-    string(JSON entry GET "${report}" files ${index})
-    string(JSON path GET "${entry}" path)
-    string(JSON ok GET "${entry}" verdicts 0 ok)
-    string(JSON verdict GET "${entry}" verdicts 0 verdict)
-    get_filename_component(path "${path}" REALPATH)
-    if(ok OR path IN_LIST may_fail)
-      continue()
-    elseif(NOT path IN_LIST may_be_partial OR NOT verdict STREQUAL "partial")
-      string(JSON reason ERROR_VARIABLE none GET "${entry}" verdicts 0 problems 0 reason)
-      if(none) # as for a library that is missing
-        set(reason bad-input)
-      endif()
-      set(${out} "${reason}" PARENT_SCOPE)
-      return()
-    endif()
-  endforeach()
-endfunction()
-
-# Warns of each library that was only followed and loads in part, unless it is NVIDIA's.
-# `machine` is the options that name the GPU. `warned` holds the libraries that have been named.
-function(_cuda_arch_warn_of_partial out_warned warned target tool machine report may_fail)
-  string(JSON count LENGTH "${report}" files)
-  math(EXPR last "${count} - 1")
-  foreach(index RANGE 0 ${last} 1)
-    string(JSON entry GET "${report}" files ${index})
-    string(JSON verdict GET "${entry}" verdicts 0 verdict)
-    string(JSON ok GET "${entry}" verdicts 0 ok)
-    string(JSON path GET "${entry}" path)
-    string(JSON nvidia ERROR_VARIABLE older_tool GET "${entry}" nvidia)
-    _cuda_arch_real_paths(real "${path}")
-    if(NOT ok OR NOT verdict STREQUAL "partial" OR nvidia OR older_tool)
-      continue()
-    elseif(NOT real IN_LIST may_fail AND NOT real IN_LIST warned)
-      list(APPEND warned "${real}")
-      string(JSON reason GET "${entry}" verdicts 0 problems 0 reason)
-      execute_process(
-        COMMAND "${tool}" check "${path}" ${machine} OUTPUT_VARIABLE text ERROR_QUIET ENCODING UTF8
-      )
-      string(REGEX MATCH "[^\n]* \\[${reason}\\]: [^\n]*(\n  [^\n]*)*" text "${text}")
-      _cuda_arch_show_report(
-        WARNING ${reason} "${target} loads a prebuilt library of which only a part loads"
-        "${text}\nA call that needs the rest will fail. If you need it, get a build for this GPU."
-      )
-    endif()
-  endforeach()
-  set(${out_warned} "${warned}" PARENT_SCOPE)
-endfunction()
-
-# Lines that name the archives whose objects do not load. The linker takes only some objects of an
-# archive, so one is blamed for certain only if `text`, the report on the target, shows its kernel.
-function(_cuda_arch_blame_archives out tool machine archives text)
-  set(certain "")
-  set(possible "")
-  list(REMOVE_DUPLICATES archives)
-  foreach(archive IN LISTS archives)
-    cmake_path(NORMAL_PATH archive)
-    execute_process(
-      COMMAND "${tool}" check "${archive}" ${machine} OUTPUT_VARIABLE own ERROR_QUIET ENCODING UTF8
-    )
-    if(NOT own MATCHES "\n  Objects +([^\n]*)\n  Kernels +([^\n]*)")
-      continue()
-    endif()
-    string(FIND "${text}" " ${CMAKE_MATCH_2}\n" shown)
-    if(shown EQUAL -1)
-      string(APPEND possible "\nThe code may come from ${archive} (${CMAKE_MATCH_1}).")
-    else()
-      string(APPEND certain "\nThe code comes from ${archive} (${CMAKE_MATCH_1}); rebuild that.")
-    endif()
-  endforeach()
-  if(certain STREQUAL "")
-    set(certain "${possible}")
+file(READ "${plan}" text)
+string(REGEX MATCH "\nlibraries ([^\n]*)" ignored "${text}")
+_cuda_arch_extend_library_path("${CMAKE_MATCH_1}")
+execute_process(
+  COMMAND "${tool}" verify "${plan}" OUTPUT_VARIABLE text ERROR_VARIABLE text
+  RESULT_VARIABLE result ENCODING UTF8 OUTPUT_STRIP_TRAILING_WHITESPACE
+)
+if(result EQUAL 0)
+  if(NOT text STREQUAL "")
+    message(STATUS "${text}")
   endif()
-  set(${out} "${certain}" PARENT_SCOPE)
-endfunction()
-
-file(READ "${checks}" plan)
-foreach(key IN ITEMS target tool on_failure)
-  string(JSON ${key} GET "${plan}" ${key})
-endforeach()
-string(JSON count LENGTH "${plan}" checks)
-if(count EQUAL 0)
-  message(STATUS "CudaArchSelect: there is no GPU to verify ${target} for")
-endif()
-
-set(index 0)
-set(warned "")
-while(index LESS count)
-  foreach(key IN ITEMS gpu driver files may_fail may_be_partial archives dlls)
-    string(JSON ${key} GET "${plan}" checks ${index} ${key})
-  endforeach()
-  math(EXPR index "${index} + 1")
-  list(GET files 0 built)
-  foreach(path IN LISTS files)
-    if(EXISTS "${path}") # a library behind a condition may not be built
-      list(APPEND built "${path}")
-    endif()
-  endforeach()
-  list(REMOVE_DUPLICATES built)
-  _cuda_arch_extend_library_path("${files};${may_fail};${dlls}")
-  _cuda_arch_real_paths(may_fail "${may_fail}")
-  _cuda_arch_real_paths(may_be_partial "${may_be_partial}")
-  set(machine --gpu ${gpu})
-  if(driver)
-    list(APPEND machine --driver ${driver})
-  endif()
-  set(command "${tool}" check ${built} --strict ${machine})
-  execute_process(
-    COMMAND ${command} --json OUTPUT_VARIABLE report ERROR_QUIET ENCODING UTF8
-    RESULT_VARIABLE failed
+  return()
+elseif(NOT text MATCHES "^CudaArchSelect ")
+  set(
+    text
+    "CudaArchSelect [bad-input]: The target could not be verified.\nTool     ${tool}\n"
+    "Result   ${result} ${text}\n"
+    "To fix: install the cuda-arch of this module's release, and name it in CUDA_ARCH_TOOL."
   )
-  set(reason "")
-  if(failed MATCHES "^[01]$")
-    _cuda_arch_warn_of_partial(
-      warned "${warned}" ${target} "${tool}" "${machine}" "${report}" "${may_fail}"
-    )
-  endif()
-  if(failed EQUAL 1)
-    _cuda_arch_unexcused_reason(reason "${report}" "${may_fail}" "${may_be_partial}")
-    set(headline "holds or links code that a GPU of compute capability ${gpu} cannot load")
-  elseif(failed)
-    set(reason bad-input)
-    set(headline "could not be verified (${tool}: ${failed})")
-  endif()
-  if(reason)
-    set(severity FATAL_ERROR)
-    if(on_failure STREQUAL "warning")
-      set(severity WARNING)
-    endif()
-    execute_process(COMMAND ${command} OUTPUT_VARIABLE text ERROR_VARIABLE text ENCODING UTF8)
-    if(failed EQUAL 1)
-      _cuda_arch_blame_archives(blame "${tool}" "${machine}" "${archives}" "${text}")
-      string(APPEND text "${blame}")
-    endif()
-    _cuda_arch_show_report(${severity} ${reason} "${target} ${headline}" "${text}")
-  endif()
-endwhile()
+  list(JOIN text "" text)
+endif()
+string(REPLACE "\n" "\n  " text "${text}") # the indent keeps CMake from reflowing it
+if(check STREQUAL "warning")
+  message(WARNING "${text}")
+else()
+  message(FATAL_ERROR "${text}")
+endif()

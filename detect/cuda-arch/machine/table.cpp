@@ -18,7 +18,7 @@ int number_of(Text capability) {
   return version.major * 10 + version.minor;
 }
 
-Capability read_capability(const json& entry) {
+Capability capability_from(const json& entry) {
   Capability capability;
   capability.generation = entry.value("generation", "");
   capability.tegra = entry.at("tegra");
@@ -54,7 +54,7 @@ const Table& table() {
     all.since = {version_at(document.at("since"), "minor_compatibility"),
                  version_at(document.at("since"), "compressed_code")};
     for (const auto& [key, entry] : document.at("capabilities").items())
-      all.capabilities[number_of(key)] = read_capability(entry);
+      all.capabilities[number_of(key)] = capability_from(entry);
     for (const auto& [key, entry] : document.at("toolkits").items())
       all.toolkits[Version::parse(key)] = {
           version_at(entry, "ptx_isa"), std::stoi(entry.value("driver", "")),
