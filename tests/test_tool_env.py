@@ -11,11 +11,18 @@ from pathlib import Path
 
 import pytest
 from harness import ROOT, driver, run
-from tool.support import build, cuda_arch, fatbin, host, program, ptx, refused
-
-SITE = "lib/python3.12/site-packages"
-GOOD, BAD = fatbin(80), fatbin(100)  # on an H100
-NO_ENVIRONMENT = dict.fromkeys(["VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONUSERBASE"], "")
+from tool.environments import (
+    BAD,
+    GOOD,
+    SITE,
+    conda_install,
+    env,
+    for_cuda_13,
+    install,
+    standings,
+    write,
+)
+from tool.support import build, cuda_arch, host, program, ptx, refused
 
 
 @pytest.fixture(autouse=True)
@@ -24,46 +31,17 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def write(folder, files):
-    for name, data in files.items():
-        path = Path(folder, name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data if isinstance(data, bytes) else data.encode())
-
-
-def install(name, files, version="1.0", site=f"e/{SITE}", headers="", **more):
-    info = f"{name.replace('-', '_')}-{version}.dist-info"
-    write(site, files)
-    write(f"{site}/{info}", {"METADATA": f"Name: {name}\nVersion: {version}\n{headers}"} | more)
-    write(f"{site}/{info}", {"RECORD": "".join(f"{path},,\n" for path in files)})
-
-
-def conda_install(name, files, version="1.0"):
-    record = {"name": name, "version": version, "files": list(files), "paths_data": {"paths": [{}]}}
-    write("e", files | {f"conda-meta/{name}-{version}-h0_0.json": json.dumps(record)})
-
-
-def env(*arguments, **variables):
-    return cuda_arch("env", *arguments, env=driver("9.0", **NO_ENVIRONMENT | variables))
-
-
-def standings(*arguments, code, **variables):
-    done = env(*arguments, "--json", **variables)
-    assert done.code == code, str(done)
-    return {p["name"]: p["verdicts"][0]["verdict"] for p in json.loads(done.out)["packages"]}
-
-
-def test_failures_come_first_and_a_package_fails_only_if_nothing_loads():
+def test_failures_come_first_and_a_module_for_newer_gpus_does_no_harm():
     install("aaa", {"aaa/_C.so": GOOD})
     install("mixed", {"mixed/_C.so": GOOD, "mixed/_C_new.so": BAD})
     install("plain", {"plain/__init__.py": b""})
     assert standings("e", code=0) == {"mixed": "partial", "aaa": "jit"}
     done = env("e").says("_C_new.so: no code for 9.0", "Only part of 1 package loads")
-    assert "No package fails" not in done.out
+    assert "No package fails" not in done.out and "will fail" not in done.out
 
     install("Zed.ops", {"zed/_C.so": BAD}, "0.4.1", headers="Requires-Dist: Torch (>=2)\n")
     assert list(standings("e", code=1)) == ["Zed.ops", "mixed", "aaa"]
-    done = env("e").says("install a build for CUDA 11.8 or later", "with TORCH_CUDA_ARCH_LIST=9.0")
+    done = env("e").says("install a build that includes 9.0", "with TORCH_CUDA_ARCH_LIST=9.0")
     assert done.out.splitlines()[3].split()[:3] == ["fails", "Zed.ops", "0.4.1"]
     assert "CUDAARCHS" not in done.out
 
@@ -94,8 +72,9 @@ def test_what_pip_really_installs(tmp_path):
 
 def test_the_table_knows_main_and_optional_libraries():
     linalg = {"torch/lib/libtorch_cuda_linalg.so": BAD}
-    install("torch", {"torch/lib/libtorch_cuda.so": GOOD * 2 + BAD} | linalg)
+    install("torch", {"torch/lib/libtorch_cuda.so": GOOD} | linalg)
     install("nvidia-cusparselt-cu12", {"cusparselt/libcusparseLt.so.0": BAD})
+    install("torchao", {"torchao/_C_mxfp8.so": BAD})
     assert set(standings("e", code=0).values()) == {"partial"}
     for main in [BAD, GOOD + BAD * 2]:  # the second as if vendor code were linked in
         install("torch", {"torch/lib/libtorch_cuda.so": main, "torch/lib/libextra.so": GOOD})
@@ -129,7 +108,8 @@ def test_the_build_to_install_suits_gpu_driver_and_python(tmp_path):
 def test_a_driver_that_is_too_old_has_two_ways_out():
     install("cupy-cuda13x", {"cupy/k.ptx": ptx(80).replace(b"8.0", b"9.0")})
     done = env("e", "--gpu", "8.6", "--driver", "12.4")
-    done.says("update the driver to 580", "CUDA 11.1 to 12.9", '"cupy-cuda12x"', "code=sm_86")
+    done.says("update the driver to 580", "CUDA 11.1 to 12.9", "code=sm_86")
+    done.says("pip uninstall -y cupy-cuda13x && pip install --upgrade cupy-cuda12x")
     done.says("with an NVRTC from outside the environment")
 
 
@@ -152,7 +132,9 @@ def test_conda_with_pip_inside():
     os.symlink("python3.12", "e/lib/python3.1")
     rest = {"extra": "jit", "libk": "jit", "libmine.so": "jit"}
     assert standings(code=1, CONDA_PREFIX="e") == {"py-fast": "fails"} | rest
-    env("e").says('run: conda install -c conda-forge "cuda-version>=11.8"')
+    write("e", {f"{SITE}/fast/_C.so": for_cuda_13(100)})
+    done = env("e", "--gpu=6.1")
+    done.says('run: conda install -c conda-forge "cuda-version>=8.0,<=12.9" -p /')
 
     # As pip upgrades what conda installed.
     os.rename(f"e/{info}", "gone")

@@ -53,11 +53,15 @@ bool is_passed_over(Text name, const std::string& found) {
          (!found.empty() && (name == "nvcuda.dll" || name == "nvml.dll"));
 }
 
+} // namespace
+
+std::string find_dll(const std::string& path, uint16_t machine, const std::string& name) {
+  return find(name, machine, search_folders(fs::u8path(path)));
+}
+
 bool is_in_windows_folder(const std::string& path) {
   return starts_with(lower(path), lower(system::variable("SystemRoot")) + "\\");
 }
-
-} // namespace
 
 std::vector<Library> imported_dlls(const std::string& path) {
   const fs::path program = fs::u8path(path);

@@ -215,6 +215,21 @@ std::vector<Library> shared_libraries(const std::string& path) {
   return libraries;
 }
 
+std::string find_needed(const std::string& path, const Needs& needs, const std::string& name) {
+  return Object{path, fs::path(path).parent_path().string(), needs, nullptr}.find(name);
+}
+
+std::string find_on_own_path(const std::string& path, const Needs& needs, const std::string& name) {
+  const Object object{path, fs::path(path).parent_path().string(), needs, nullptr};
+  Strings places;
+  object.add_places(places, needs.runpath.value_or(needs.rpath.value_or("")), name);
+  std::error_code ignored;
+  for (const std::string& place : places)
+    if (fs::exists(place, ignored))
+      return place;
+  return "";
+}
+
 bool is_system_library(Text name) {
   constexpr std::array<Text, 12> kRunTimes{"libc",       "libm",    "libdl",     "librt",
                                            "libpthread", "libutil", "libstdc++", "libc++",

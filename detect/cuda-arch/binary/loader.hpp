@@ -34,6 +34,11 @@ Strings cached_paths(const LoaderCache& cache, const std::string& name, Strings 
 // In the order of loading, without the driver's own. A file that is no sound ELF file needs none.
 std::vector<Library> shared_libraries(const std::string& path);
 
+// Where the loader finds a name for the library at `path`, or nothing.
+std::string find_needed(const std::string& path, const Needs& needs, const std::string& name);
+// The file of that name that the library's own RPATH or RUNPATH leads to, or nothing.
+std::string find_on_own_path(const std::string& path, const Needs& needs, const std::string& name);
+
 // Whether it is a library of the driver or of a language's run time, which hold no kernels. Build
 // machines lack the first, and cross builds the second.
 bool is_system_library(Text name);

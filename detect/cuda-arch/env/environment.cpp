@@ -2,99 +2,62 @@
 
 #include <algorithm>
 
-#include "base/glob.hpp"
-#include "env/metadata.hpp"
+#include "env/usage.hpp"
 
 namespace cuda_arch {
 namespace {
 
-uint64_t bytes_of(const File& file) {
-  uint64_t total = 0;
-  for (const auto& [code, size] : file.sizes)
-    total += size.stored;
-  return total;
-}
-
-// Whether the commonest list of a partial file is one that does not load.
-bool loses_its_list(const Judgement& judgement) {
-  return std::any_of(judgement.problems.begin(), judgement.problems.end(), [&](const Problem& p) {
-    return p.groups.front().fatbins > judgement.loading.front().fatbins;
-  });
-}
-
-Standing standing_of(const Installed& installed, const Gpu& gpu, size_t index) {
-  const Known& known = installed.facts();
-  Standing standing;
-  std::tuple<bool, Verdict, uint64_t> blame;
-  uint64_t failing_bytes = 0;
-  uint64_t all_bytes = 0;
-  for (size_t i = 0; i < installed.files.size(); ++i) {
-    const File& file = installed.files[i];
-    const Judgement& judgement = file.judgements[index];
-    const bool fails = judgement.verdict == Verdict::fails;
-    standing.verdict = combine(standing.verdict, judgement.verdict);
-    standing.failing += fails;
-    all_bytes += bytes_of(file);
-    failing_bytes += fails ? bytes_of(file) : 0;
-    if (judgement.problems.empty())
-      continue;
-    const bool fatal = matches_any(known.main, file_name(file.path)) &&
-                       (fails || (known.one_list && loses_its_list(judgement)));
-    if (const std::tuple own(fatal, judgement.verdict, bytes_of(file)); own > blame) {
-      blame = own;
-      standing.culprit = i;
-    }
+Framework find_framework(const Layout& layout, const Packages& packages) {
+  for (const Package& package : packages) {
+    const std::string& file = package.facts().cuda_file;
+    for (const Site& site : layout.sites)
+      if (!file.empty() && is_file(site.folder / file))
+        return {package.name, read_cuda_version(text_of(site.folder / file))};
   }
-  if (std::get<bool>(blame))
-    standing.verdict = Verdict::fails;
-  if (standing.verdict == Verdict::fails && known.optional)
-    standing.verdict = Verdict::partial;
-  standing.mostly_fails = failing_bytes > all_bytes / 2;
-  // One of NVIDIA's that has SASS only for older GPUs lacks kernels, rather than chooses them.
-  const auto is_outdated = [&](const File& file) { return file.predates(gpu); };
-  standing.excused = standing.verdict == Verdict::partial &&
-                     (known.optional ||
-                      (known.nvidia && !standing.failing &&
-                       !std::all_of(installed.files.begin(), installed.files.end(), is_outdated)));
-  return standing;
+  return {};
 }
 
-// A package's files with kernels. What is only for linking counts if there is nothing else.
-std::vector<File> files_of(const Package& package,
-                           const std::multimap<Text, const File*>& by_path) {
-  std::vector<File> loaded;
-  std::vector<File> linkable;
-  for (const std::string& path : package.files) {
-    const std::string members = path + "(";
-    const auto add = [&](const File& file) {
-      if (file.judgements.front().verdict != Verdict::none)
-        (sort_of(path) == Sort::linkable ? linkable : loaded).push_back(file);
-    };
-    for (auto [each, end] = by_path.equal_range(path); each != end; ++each)
-      add(*each->second);
-    for (auto each = by_path.lower_bound(members);
-         each != by_path.end() && starts_with(each->first, members); ++each)
-      add(*each->second);
-  }
-  return loaded.empty() ? linkable : loaded;
+Survey read_files(const Inventory& inventory, const Links& links, const Gpus& gpus,
+                  const Progress& progress) {
+  const Strings outside = links.outside();
+  std::set<std::string> paths(outside.begin(), outside.end());
+  for (const Package& package : inventory.packages)
+    paths.insert(package.files.begin(), package.files.end());
+  Survey survey = survey_found({paths.begin(), paths.end()}, gpus, progress);
+  survey.errors.insert(survey.errors.end(), inventory.errors.begin(), inventory.errors.end());
+  survey.unread.insert(survey.unread.end(), inventory.unread.begin(), inventory.unread.end());
+  return survey;
 }
 
-void add_compilers(std::vector<Nvrtc>& compilers, const Package& package) {
-  std::set<Version> versions;
-  bool has_library = false;
-  for (const std::string& path : package.files) {
-    const std::string name = file_name(path);
-    has_library = has_library || matches_any({"libnvrtc.so.*", "nvrtc64_*.dll"}, name);
-    if (const Version version = nvrtc_version(name))
-      versions.insert(version);
+// Changing PyTorch to another major version of CUDA leaves the old one's libraries installed. One
+// that nothing requires or links may still be opened by name, but only by code for its own version.
+class Leftovers {
+public:
+  Leftovers(const std::vector<Installed>& judged, const Packages& packages, const Usage& usage) {
+    std::vector<const Package*> users;
+    for (const Package& package : packages)
+      if (!package.facts().nvidia)
+        users.push_back(&package);
+    used = usage.used_by(users);
+    for (const Installed& each : judged)
+      if (!each.facts().nvidia && !each.facts().optional)
+        majors.merge(each.majors());
   }
-  const Version own = Version::parse(package.version);
-  if (versions.empty() && has_library && own &&
-      contains(canonical_name(package.name), "cuda-nvrtc"))
-    versions.insert(own);
-  for (const Version version : versions)
-    compilers.push_back({version, package.str()});
-}
+
+  bool include(const Package& package, std::set<int> own) const {
+    // The name also tells for one whose files another package has overwritten or removed.
+    const std::string name = canonical_name(package.name);
+    if (const std::optional<int> named = to_number(after(split(name, '-').back(), "cu")))
+      own = {*named};
+    const auto is_in_use = [&](int major) { return major == 0 || majors.count(major); };
+    return package.facts().nvidia && !used.count(name) && !majors.empty() && !majors.count(0) &&
+           !own.empty() && std::none_of(own.begin(), own.end(), is_in_use);
+  }
+
+private:
+  std::set<std::string> used;
+  std::set<int> majors;
+};
 
 // The worst first, and among those the packages that people install, before what comes with them.
 bool comes_before(const Installed& one, const Installed& other) {
@@ -102,17 +65,35 @@ bool comes_before(const Installed& one, const Installed& other) {
     const Standing& standing = each.standings[each.worst()];
     return std::tuple(!standing.excused && standing.verdict >= Verdict::partial,
                       standing.verdict == Verdict::fails, !each.facts().nvidia,
-                      !each.facts().main.empty(), standing.verdict);
+                      each.facts().setting_for_dependents, !each.facts().main.empty(),
+                      standing.verdict);
   };
   return rank(one) != rank(other) ? rank(one) > rank(other)
                                   : lower(one.package.name) < lower(other.package.name);
 }
 
-} // namespace
-
-const Known& Installed::facts() const {
-  return known(package.installer == Installer::none ? "" : package.name);
+void sort_in(Environment& environment, Installed installed, const Leftovers& leftovers) {
+  const Package& package = installed.package;
+  const std::vector<Compiler> compilers = bundled_compilers(package);
+  std::set<int> majors = installed.majors();
+  for (const Compiler& compiler : compilers)
+    majors.insert(compiler.version.major);
+  if (leftovers.include(package, majors)) {
+    environment.leftovers.push_back(package);
+    return;
+  }
+  environment.compilers.insert(environment.compilers.end(), compilers.begin(), compilers.end());
+  if (installed.loaded.files.empty() && !installed.loaded.obstacle) {
+    environment.others.push_back(package);
+    return;
+  }
+  const Gpus& gpus = environment.survey.gpus;
+  for (size_t i = 0; i < gpus.size(); ++i)
+    installed.standings.push_back(standing_of(package.facts(), installed.loaded, gpus[i], i));
+  environment.packages.push_back(std::move(installed));
 }
+
+} // namespace
 
 size_t Installed::worst() const {
   const auto milder = [](const Standing& a, const Standing& b) {
@@ -120,6 +101,40 @@ size_t Installed::worst() const {
   };
   return static_cast<size_t>(std::max_element(standings.begin(), standings.end(), milder) -
                              standings.begin());
+}
+
+std::set<int> Installed::majors() const {
+  std::set<int> all;
+  for (const File& file : loaded.files) {
+    if (!file.needed_by.empty() && !all.empty())
+      break; // its own come first, and say what it was built for
+    const Judgement& judgement = file.judgements.front();
+    Version newest = judgement.driver; // a library may keep objects from an earlier release
+    for (const Problem& problem : judgement.problems)
+      newest = std::max({newest, problem.toolkit, problem.runtime});
+    all.insert(newest.major);
+  }
+  if (all.size() > 1)
+    all.erase(0);
+  return all;
+}
+
+std::vector<const Package*> Environment::all() const {
+  std::vector<const Package*> found;
+  found.reserve(packages.size() + others.size() + leftovers.size());
+  for (const Installed& each : packages)
+    found.push_back(&each.package);
+  for (const Packages* list : {&others, &leftovers})
+    for (const Package& package : *list)
+      found.push_back(&package);
+  return found;
+}
+
+const Package* Environment::find(Text name) const {
+  for (const Package* package : all())
+    if (canonical_name(package->name) == canonical_name(name))
+      return package;
+  return nullptr;
 }
 
 int Environment::exit_code() const {
@@ -131,46 +146,37 @@ int Environment::exit_code() const {
   return survey.doubts_unread() ? 2 : 0;
 }
 
-Version nvrtc_version(Text name) {
-  if (starts_with(name, "libnvrtc")) { // libnvrtc.so.11.2 is the name of 11.2 to 11.8
-    const Text number = after(name, ".so.");
-    return number == "11.2" && !contains(name, "builtins") ? Version() : Version::parse(number);
-  }
-  if (!starts_with(name, "nvrtc-builtins"))
-    return {};
-  const int number = to_number(before(after(name, "64_"), ".")).value_or(0);
-  return {number / 10, number % 10};
-}
-
 Environment judge_environment(const Layout& layout, const Gpus& gpus, const Progress& progress) {
-  Inventory inventory = take_inventory(layout);
-  std::set<std::string> paths;
-  for (const Package& package : inventory.packages)
-    paths.insert(package.files.begin(), package.files.end());
+  const Inventory inventory = take_inventory(layout);
+  const Packages& packages = inventory.packages;
+  const Links links(layout, packages);
 
   Environment environment;
-  environment.prefix = layout.prefix.string();
+  environment.layout = layout;
   environment.archives = inventory.archives;
-  Survey& survey = environment.survey;
-  survey = survey_found({paths.begin(), paths.end()}, gpus, progress);
-  survey.errors.insert(survey.errors.end(), inventory.errors.begin(), inventory.errors.end());
-  survey.unread.insert(survey.unread.end(), inventory.unread.begin(), inventory.unread.end());
-  std::multimap<Text, const File*> by_path;
-  for (const File& file : survey.files)
-    by_path.emplace(file.path, &file);
+  environment.survey = read_files(inventory, links, gpus, progress);
+  environment.framework = find_framework(layout, packages);
+  if (environment.framework.cuda)
+    environment.nvcc = extension_compiler(layout.prefix);
 
-  for (Package& package : inventory.packages) {
-    add_compilers(environment.compilers, package);
-    std::vector<File> files = files_of(package, by_path);
-    if (files.empty()) {
-      environment.others.push_back(std::move(package));
-      continue;
-    }
-    Installed& installed =
-        environment.packages.emplace_back(Installed{std::move(package), std::move(files), {}});
-    for (size_t gpu = 0; gpu < gpus.size(); ++gpu)
-      installed.standings.push_back(standing_of(installed, gpus[gpu], gpu));
+  FilesByPath files;
+  for (const File& file : environment.survey.files)
+    files.emplace(file.path, &file);
+  std::vector<Loaded> loaded;
+  for (const Package& package : packages)
+    loaded.push_back(find_loaded(package, files, links, environment.framework.cuda));
+  const Usage usage(packages, loaded, links);
+  std::vector<Installed> judged;
+  for (size_t i = 0; i < packages.size(); ++i) {
+    const Package& package = packages[i];
+    Installed& each = judged.emplace_back(Installed{package, std::move(loaded[i]), {}, {}});
+    if (!each.loaded.files.empty() || each.loaded.obstacle)
+      each.uses = usage.used_by({&package});
+    environment.linked[canonical_name(package.name)] = usage.linked_by(package);
   }
+  const Leftovers leftovers(judged, packages, usage);
+  for (Installed& each : judged)
+    sort_in(environment, std::move(each), leftovers);
   std::stable_sort(environment.packages.begin(), environment.packages.end(), comes_before);
   return environment;
 }

@@ -1,51 +1,50 @@
-// From the verdicts on files to one on each package of an environment.
+// An environment, with a verdict on each of its packages.
 #pragma once
 
-#include "env/inventory.hpp"
-#include "env/known.hpp"
+#include "env/compilers.hpp"
+#include "env/standing.hpp"
 
 namespace cuda_arch {
 
-// How a package fares on one GPU.
-struct Standing {
-  Verdict verdict = Verdict::none;
-  size_t failing = 0;            // files of which nothing loads
-  std::optional<size_t> culprit; // the file that is most to blame
-  bool excused = false;          // the table says that it is partial on purpose
-  bool mostly_fails = false;     // by bytes, those files are most of its code
-};
-
-// A package with device code.
+// A package with device code, or with an obstacle to it.
 struct Installed {
   Package package;
-  std::vector<File> files;
+  Loaded loaded;
   std::vector<Standing> standings; // one for each GPU
+  std::set<std::string> uses;      // canonical names; see Usage
 
-  const Known& facts() const;
+  const Known& facts() const { return package.facts(); }
   // The GPU on which it fares worst.
   size_t worst() const;
+  // The major versions of CUDA that its code was built with. 0 stands for one that is not known.
+  std::set<int> majors() const;
 };
 
-// A copy of the run-time compiler.
-struct Nvrtc {
-  Version version;
-  std::string package;
+// The package that others take their CUDA version from, which is PyTorch.
+struct Framework {
+  std::string name;
+  Version cuda;
 };
 
 struct Environment {
-  std::string prefix;
+  Layout layout;
   Survey survey;
   std::vector<Installed> packages; // failures first
-  std::vector<Package> others;
-  std::vector<Nvrtc> compilers;
-  size_t archives = 0; // see Inventory
+  Packages others;
+  Packages leftovers; // NVIDIA's, for a CUDA that no other package is built for, and unused
+  std::map<std::string, std::set<std::string>> linked; // see Usage, by canonical name
+  std::vector<Compiler> compilers;
+  Framework framework;
+  std::optional<Compiler> nvcc; // sought only if there is a framework
+  size_t archives = 0;          // see Inventory
 
+  // Of all three lists.
+  std::vector<const Package*> all() const;
+  // Null if it is not installed.
+  const Package* find(Text name) const;
   int exit_code() const;
 };
 
 Environment judge_environment(const Layout& layout, const Gpus& gpus, const Progress& progress);
-
-// The version in the name of one of NVRTC's files, if it is one and has it.
-Version nvrtc_version(Text name);
 
 } // namespace cuda_arch

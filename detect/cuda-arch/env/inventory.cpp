@@ -4,8 +4,6 @@
 #include <array>
 #include <unordered_set>
 
-#include "env/metadata.hpp"
-
 namespace cuda_arch {
 namespace {
 
@@ -44,6 +42,7 @@ public:
       return;
     }
     Package package = package_of(metadata, Installer::conda);
+    package.prefix = prefix;
     for (const std::string& file : metadata.files) {
       for (const Text mark : {".dist-info", ".egg-info"})
         if (contains(file, mark))
@@ -136,7 +135,13 @@ private:
   }
 
   static Package package_of(const Metadata& metadata, Installer installer) {
-    return {metadata.name, metadata.version, installer, false, "", metadata.needs, {}, {}};
+    Package package;
+    package.name = metadata.name;
+    package.version = metadata.version;
+    package.installer = installer;
+    package.entry = &known(metadata.name);
+    package.needs = metadata.needs;
+    return package;
   }
 
   std::string text(const fs::path& path) {
@@ -157,7 +162,7 @@ private:
     return package_of(metadata, Installer::pip);
   }
 
-  void add_file(Package& package, const std::string& path) {
+  void add_file(Package& package, const std::string& path, std::optional<uint64_t> size = {}) {
     const Sort sort = sort_of(path);
     if (sort == Sort::other)
       return;
@@ -168,13 +173,18 @@ private:
       if (sort == Sort::library)
         package.missing.push_back(path);
     } else if (sort != Sort::unknown || looks_binary(path)) {
-      claimed.insert(*package.files.insert(path_key(resolved(path))).first);
+      const std::string& real = *package.files.insert(path_key(resolved(path))).first;
+      claimed.insert(real);
+      if (sort == Sort::library)
+        package.libraries.emplace(file_name(path), real);
+      if (sort == Sort::library && size)
+        package.sizes[real] = *size;
     }
   }
 
-  void claim(Package& package, const fs::path& base, Text file) {
+  void claim(Package& package, const fs::path& base, Text file, std::optional<uint64_t> size = {}) {
     if (sort_of(file) != Sort::other) // which is most of them, so it comes before any path is made
-      add_file(package, path_key(base / replace_all(file, "\\", "/")));
+      add_file(package, path_key(base / replace_all(file, "\\", "/")), size);
   }
 
   void claim_folder(Package& package, const fs::path& folder) {
@@ -234,6 +244,7 @@ private:
 
   void add(const Site& site, Package package) {
     package.python = site.python;
+    package.prefix = environment_of(site.folder);
     if (!is_hidden(site, package.name))
       inventory.packages.push_back(std::move(package));
   }
@@ -251,14 +262,15 @@ private:
       package.installer = Installer::uv;
     const std::string record = text(info / "RECORD");
     const std::string listed = is_egg ? text(info / "installed-files.txt") : "";
-    for (const std::string& file : read_record(record))
-      claim(package, site.folder, file);
+    for (const Recorded& file : read_record(record))
+      claim(package, site.folder, file.path, file.size);
     for (const Text file : lines(listed))
       claim(package, info, file);
     if (record.empty() && listed.empty())
       claim_modules(package, site, info);
-    if (const std::string project = read_editable_folder(text(info / "direct_url.json"));
-        is_folder(project))
+    const std::string origin = text(info / "direct_url.json");
+    package.from_index = origin.empty();
+    if (const std::string project = read_editable_folder(origin); is_folder(project))
       claim_sources(package, site, project);
     add(site, std::move(package));
   }
@@ -290,6 +302,25 @@ private:
   }
 };
 
+// A size that no record has is the work of strip or patchelf, and not of another package.
+void mark_overwritten(Packages& packages) {
+  std::map<std::string, std::vector<Package*>> claimants;
+  for (Package& package : packages)
+    for (const auto& [path, size] : package.sizes)
+      claimants[path].push_back(&package);
+  for (const auto& [path, all] : claimants) {
+    std::error_code ignored;
+    const uint64_t size = all.size() > 1 ? fs::file_size(path, ignored) : 0;
+    const Package* writer = nullptr;
+    for (const Package* package : all)
+      if (package->sizes.at(path) == size)
+        writer = package;
+    for (Package* package : all)
+      if (writer && package->sizes.at(path) != size)
+        package->overwritten[path] = writer->name;
+  }
+}
+
 } // namespace
 
 const char* name(Installer installer) {
@@ -313,6 +344,7 @@ Inventory take_inventory(const Layout& layout) {
     for (const char* folder : {"lib", "lib64", "Library/bin"})
       if (is_folder(layout.prefix / folder))
         collector.add_strays(resolved(layout.prefix / folder), false);
+  mark_overwritten(collector.inventory.packages);
   return std::move(collector.inventory);
 }
 

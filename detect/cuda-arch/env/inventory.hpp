@@ -3,7 +3,9 @@
 
 #include <set>
 
+#include "env/known.hpp"
 #include "env/layout.hpp"
+#include "env/metadata.hpp"
 #include "verdict/survey.hpp"
 
 namespace cuda_arch {
@@ -18,17 +20,25 @@ struct Package {
   std::string version;
   Installer installer = Installer::none;
   bool editable = false;
+  bool from_index = true; // and not from a file, a folder or a repository
+  const Known* entry = &known("");
   std::string python; // see Site
-  Strings needs;
+  fs::path prefix;    // the environment that it is installed in, if it is in one
+  std::vector<Requirement> needs;
   std::set<std::string> files; // without links; two packages may claim the same
-  Strings missing;             // shared libraries that it lists, but that are gone
+  std::multimap<std::string, std::string> libraries; // the shared ones, by each name they have
+  Strings missing;                       // shared libraries that it lists, but that are gone
+  std::map<std::string, uint64_t> sizes; // of the shared libraries, as it installed them
+  std::map<std::string, std::string> overwritten; // for each of those, the package that did it
 
   std::string str() const { return version.empty() ? name : name + " " + version; }
+  const Known& facts() const { return *entry; }
 };
+using Packages = std::vector<Package>;
 
 struct Inventory {
-  std::vector<Package> packages; // without those that an earlier one of the same name hides
-  size_t archives = 0;           // that were passed over
+  Packages packages;   // without those that an earlier one of the same name hides
+  size_t archives = 0; // that were passed over
   std::vector<Unreadable> errors;
   std::vector<Unreadable> unread; // folders among a project's sources
 };

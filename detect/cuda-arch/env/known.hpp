@@ -9,30 +9,49 @@ namespace cuda_arch {
 
 // A release that pip installs by default on x86-64 Linux.
 struct Build {
-  std::string install;
+  std::string name;
+  std::string version;
   Version cuda;
-  Version first_python;
+  Version first_python; // none if any will do
   Version last_python;
   std::vector<int> sass;
+  std::map<std::string, std::string> companions; // the releases that were built against it
 };
 
 struct Known {
   Strings names;         // patterns for canonical names; the first entry that matches counts
-  Strings main;          // the files that it is of no use without
+  Strings main;          // the files that it is of no use without; its others are extras
   bool one_list = false; // the commonest list in those is its own, and so must load
-  bool optional = false; // those that install it work without it
+  bool optional = false; // it, or what installs it, works without its device code
   bool nvidia = false;   // it chooses its kernels by GPU, and there is no source to build
   bool uses_nvrtc = false;
-  std::string remark;  // why it may be partial and yet work
-  std::string setting; // for a build from source, with {8.6} or {86} for the capability
+  int minimum = 0;       // the oldest capability that any release supports
+  std::string cuda_file; // in site-packages; assigns its CUDA version to `cuda`
+  // Of the libraries that have this, and then a CUDA version, in their names, it loads one.
+  std::string per_cuda;
+  std::string per_cuda_variable; // of the environment, which names that version
+  std::string setting;           // for a build from source, with {8.6} or {86} for the capability
   bool setting_for_dependents = false;
   std::string page;                  // where its builds are listed
   std::map<int, std::string> majors; // what to install for each major version of CUDA
+  Strings brings;                    // the packages that those pull in, in their newest release
   std::vector<Build> builds;         // the newest first
+  Strings split;                     // its libraries that open their kernels from files beside them
+  // By library, the package that has it for CUDA 13. Those for earlier versions end in -cu12.
+  std::map<std::string, std::string> providers;
 };
 
 // All empty for a package that the table does not know.
 const Known& known(Text name);
+
+// The name of NVIDIA's package for pip with a library such as libcublas.so.12, or nothing.
+std::string provider_of(Text library, int cuda_major);
+
+// Whether NVIDIA's packages of that name for CUDA 12 and 13 write to the same files.
+bool collides_across_majors(Text name);
+
+// Whether the name is among those of any entry's `split`.
+bool is_split(Text library);
 
 // Defined in a file that the build writes.
 extern const char* const kPackagesJson;

@@ -1,6 +1,7 @@
 #include "env/layout.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "base/system.hpp"
 #include "env/metadata.hpp"
@@ -13,12 +14,10 @@ constexpr const char* kAskPython =
 
 using system::variable;
 
+// Empty if there is none.
 fs::path active_prefix() {
   const std::string venv = variable("VIRTUAL_ENV");
   const std::string conda = variable("CONDA_PREFIX");
-  if (venv.empty() && conda.empty())
-    throw Error(std::string("no virtual or conda environment is active. Activate one, or run: ") +
-                (is_file(".venv/pyvenv.cfg") ? "cuda-arch env .venv" : kAskPython));
   if (venv.empty() || conda.empty())
     return venv + conda;
   // The one that was activated last has put its programs first.
@@ -49,11 +48,14 @@ std::string python_version(Text text) {
   return parts.size() < 2 ? "" : std::string(parts[0]) + "." + std::string(parts[1]);
 }
 
-void add_site(std::vector<Site>& sites, const fs::path& folder) {
+// Returns whether it is new.
+bool add_site(std::vector<Site>& sites, const fs::path& folder) {
   const fs::path real = resolved(folder); // lib64 is often a link to lib
   const auto same = [&](const Site& site) { return site.folder == real; };
-  if (is_folder(real) && std::none_of(sites.begin(), sites.end(), same))
-    sites.push_back({real, python_version(file_name(real.parent_path()))});
+  if (!is_folder(folder) || std::any_of(sites.begin(), sites.end(), same))
+    return false;
+  sites.push_back({real, python_version(file_name(real.parent_path()))});
+  return true;
 }
 
 // Those of one version of Python, or of all if none is given.
@@ -100,40 +102,74 @@ void add_virtual_sites(Layout& layout, const std::string& config, bool active) {
   if (layout.sites.empty())
     add_sites(layout.sites, layout.prefix, "");
   const std::string home = read_setting(config, "home");
-  if (lower(read_setting(config, "include-system-site-packages")) != "true" || home.empty())
+  if (const std::string extended = read_setting(config, "extends-environment"); !extended.empty())
+    layout.extended = resolved(extended);
+  if (home.empty())
+    return;
+  layout.base = prefix_of_program(fs::path(home) / "python");
+  if (lower(read_setting(config, "include-system-site-packages")) != "true")
     return;
   if (active)
     add_user_sites(layout.sites, python);
-  add_sites(layout.sites, prefix_of_program(fs::path(home) / "python"), python);
+  add_sites(layout.sites, layout.base, python);
 }
 
-// A .pth file can lay one environment over another, or add a project's folder.
-void add_linked_sites(Layout& layout) {
-  for (const Site& site : std::vector<Site>(layout.sites))
-    for (const fs::path& path : children(site.folder)) {
-      const std::string text = path.extension() == ".pth" ? text_of(path) : "";
-      for (const Text line : lines(text)) {
-        const fs::path folder = site.folder / line;
-        if (starts_with(line, "#") || !is_folder(folder))
-          continue;
-        if (holds(folder, ".dist-info"))
-          add_site(layout.sites, folder);
-        else
-          layout.projects.push_back({resolved(folder), site.python});
-      }
+// A .pth file can lay one environment over another, or add a project's folder. Returns the sites
+// that it adds by a call, whose own .pth files Python reads in turn.
+std::vector<Site> add_linked(Layout& layout, const Site& site, Text text) {
+  std::vector<Site> called;
+  for (const Text line : lines(text)) {
+    if (starts_with(line, "import ") || starts_with(line, "import\t")) {
+      for (const std::string& folder : read_added_sites(line))
+        if (add_site(layout.sites, folder))
+          called.push_back(layout.sites.back());
+    } else if (const fs::path folder = site.folder / line;
+               !starts_with(line, "#") && is_folder(folder)) {
+      if (holds(folder, ".dist-info"))
+        add_site(layout.sites, folder);
+      else
+        layout.projects.push_back({resolved(folder), site.python});
     }
+  }
+  return called;
+}
+
+void add_linked_sites(Layout& layout) {
+  for (std::deque<Site> left(layout.sites.begin(), layout.sites.end()); !left.empty();
+       left.pop_front())
+    for (const fs::path& path : children(left.front().folder))
+      if (path.extension() == ".pth")
+        for (const Site& called : add_linked(layout, left.front(), text_of(path)))
+          left.push_back(called);
 }
 
 } // namespace
 
+fs::path environment_of(const fs::path& site) {
+  const fs::path above = site.parent_path().parent_path(); // Windows has no python3.12 in between
+  for (const fs::path& prefix : {above, above.parent_path()})
+    if (is_file(prefix / "pyvenv.cfg") || is_folder(prefix / "conda-meta"))
+      return prefix;
+  return {};
+}
+
+bool is_active(const fs::path& prefix) {
+  const fs::path active = active_prefix();
+  return !active.empty() && resolved(active) == prefix;
+}
+
 Layout find_layout(const std::optional<std::string>& named) {
   const fs::path given = named ? fs::path(*named) : active_prefix();
+  if (!named && given.empty())
+    throw Error(std::string("no virtual or conda environment is active. Activate one, or run: ") +
+                (is_file(".venv/pyvenv.cfg") ? "cuda-arch env .venv" : kAskPython));
   const bool is_python = is_file(given) && starts_with(file_name(given), "python");
   if (!is_python && !is_folder(given))
     throw Error(given.string() + (is_file(given) ? ": not a folder; for a file, use cuda-arch check"
                                                  : ": no such folder. For a conda environment, "
                                                    "give the path that `conda env list` shows"));
-  Layout layout{is_python ? prefix_of_program(given) : resolved(given), false, {}, {}};
+  Layout layout;
+  layout.prefix = is_python ? prefix_of_program(given) : resolved(given);
   const bool is_virtual = is_file(layout.prefix / "pyvenv.cfg");
   layout.isolated = is_virtual || is_folder(layout.prefix / "conda-meta");
   if (is_virtual) {

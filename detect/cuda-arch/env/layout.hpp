@@ -15,7 +15,15 @@ struct Layout {
   bool isolated = false;      // a virtual or conda environment, unlike /usr
   std::vector<Site> sites;    // in the order in which Python searches them
   std::vector<Site> projects; // the other folders that .pth files name
+  fs::path base;              // of the Python that a virtual environment was made from
+  fs::path extended;          // the environment that `uv run --with` laid this one over
 };
+
+// The virtual or conda environment that a site belongs to, or nothing.
+fs::path environment_of(const fs::path& site);
+
+// Whether a bare `pip` or `conda` would change that environment.
+bool is_active(const fs::path& prefix);
 
 // `named` is a prefix, its Python or its site-packages; without it, the active environment is
 // taken. Throws if there is none.

@@ -13,23 +13,67 @@ Text without_mark(Text text) {
   return starts_with(text, "\uFEFF") ? text.substr(3) : text;
 }
 
-// "torch (>=2.1); python_version > '3'" and conda's "pytorch >=2.1" begin with the name.
-std::string required_name(Text requirement) {
-  return canonical_name(requirement.substr(0, requirement.find_first_of(" \t([<>=!~;@")));
+// "torch[a,b] (>=2.1); extra == 'c'", or conda's "pytorch >=2.1".
+Requirement read_requirement(Text line) {
+  const Text wanted = before(line, ";");
+  const Text name = wanted.substr(0, wanted.find_first_of(" \t([<>=!~@"));
+  Text rest = trim(wanted.substr(name.size()));
+  Requirement requirement;
+  requirement.name = canonical_name(name);
+  if (starts_with(rest, "[")) {
+    for (const Text extra : split(before(rest.substr(1), "]"), ','))
+      requirement.extras.push_back(canonical_name(trim(extra)));
+    rest = after(rest, "]");
+  }
+  requirement.bound = trim(rest, " \t()");
+  const Text extra = trim(after(after(line, ";"), "extra"), " \t='\"");
+  requirement.extra = canonical_name(extra.substr(0, extra.find_first_of("'\"")));
+  return requirement;
+}
+
+// The byte that the text starts with, as two hexadecimal digits.
+std::optional<char> hex_byte(Text text) {
+  const std::string digits(text.substr(0, 2));
+  const char* end = digits.data() + digits.size();
+  unsigned char byte = 0;
+  if (digits.size() != 2 || std::from_chars(digits.data(), end, byte, 16).ptr != end)
+    return std::nullopt;
+  return static_cast<char>(byte);
 }
 
 std::string unescaped(Text url) {
   std::string text;
   for (size_t i = 0; i < url.size(); ++i) {
-    const std::string digits(url.substr(i + 1, 2));
-    const char* end = digits.data() + digits.size();
-    unsigned char byte = 0;
-    const bool escaped = url[i] == '%' && digits.size() == 2 &&
-                         std::from_chars(digits.data(), end, byte, 16).ptr == end;
-    text += escaped ? static_cast<char>(byte) : url[i];
-    i += escaped ? 2 : 0;
+    const std::optional<char> byte = url[i] == '%' ? hex_byte(url.substr(i + 1)) : std::nullopt;
+    text += byte.value_or(url[i]);
+    i += byte ? 2 : 0;
   }
   return text;
+}
+
+// The first string in Python code, with the escapes that a path can need.
+std::string first_string(Text code) {
+  const size_t start = code.find_first_of("'\"");
+  if (start == Text::npos)
+    return {};
+  const bool raw = ends_with(code.substr(0, start), "r");
+  std::string text;
+  for (size_t i = start + 1; i < code.size() && code[i] != code[start]; ++i) {
+    const bool escaped = code[i] == '\\' && !raw && i + 1 < code.size();
+    i += escaped;
+    const std::optional<char> byte =
+        escaped && code[i] == 'x' ? hex_byte(code.substr(i + 1)) : std::nullopt;
+    text += byte.value_or(code[i]);
+    i += byte ? 2 : 0;
+  }
+  return text;
+}
+
+std::optional<uint64_t> size_in(Text line) {
+  const std::string digits(line.substr(line.rfind(',') + 1));
+  uint64_t size = 0;
+  const std::errc error = std::from_chars(digits.data(), digits.data() + digits.size(), size).ec;
+  return error == std::errc() ? std::optional(size) : std::nullopt;
 }
 
 // Keeps only the top levels, as most of a conda record is checksums further down.
@@ -88,20 +132,20 @@ Metadata read_metadata(Text text) {
       metadata.name = value;
     else if (key == "version" && metadata.version.empty())
       metadata.version = value;
-    else if (key == "requires-dist" && !contains(after(value, ";"), "extra"))
-      metadata.needs.push_back(required_name(value));
+    else if (key == "requires-dist")
+      metadata.needs.push_back(read_requirement(value));
   }
   return metadata;
 }
 
-Strings read_record(Text text) {
-  Strings paths;
+std::vector<Recorded> read_record(Text text) {
+  std::vector<Recorded> files;
   for (const Text line : lines(text)) {
+    std::string& path = files.emplace_back(Recorded{"", size_in(line)}).path;
     if (!starts_with(line, "\"")) {
-      paths.emplace_back(before(line, ","));
+      path = before(line, ",");
       continue;
     }
-    std::string& path = paths.emplace_back();
     for (size_t i = 1; i < line.size(); ++i) {
       const bool doubled = line.substr(i, 2) == "\"\"";
       if (line[i] == '"' && !doubled)
@@ -110,7 +154,7 @@ Strings read_record(Text text) {
       path += line[i];
     }
   }
-  return paths;
+  return files;
 }
 
 Metadata read_conda_meta(Text text) {
@@ -122,7 +166,7 @@ Metadata read_conda_meta(Text text) {
   if (metadata.name.empty())
     throw Error("it names no package");
   for (const std::string& requirement : strings_in(record, "depends"))
-    metadata.needs.push_back(required_name(requirement));
+    metadata.needs.push_back(read_requirement(requirement));
   return metadata;
 }
 
@@ -140,6 +184,36 @@ std::string read_setting(Text text, Text key) {
   for (const Text line : lines(text))
     if (lower(trim(before(line, "="))) == key)
       return std::string(trim(after(line, "=")));
+  return {};
+}
+
+Strings read_added_sites(Text line) {
+  constexpr Text kCall = "addsitedir(";
+  constexpr Text kDecoded = "__import__(\"os\").fsdecode("; // uv's way to write any bytes
+  Strings folders;
+  for (Text rest = after(line, kCall); !rest.empty(); rest = after(rest, kCall)) {
+    const Text argument = starts_with(rest, kDecoded) ? rest.substr(kDecoded.size()) : rest;
+    if (argument.substr(0, 2).find_first_of("'\"") != Text::npos)
+      folders.push_back(first_string(before(argument, kCall)));
+  }
+  return folders;
+}
+
+bool mentions_requirement(Text text, Text name) {
+  for (const Text line : lines(text)) {
+    const std::string code = replace_all(before(line, "#"), "'", "\"");
+    const std::vector<Text> parts = split(code, '"');
+    for (size_t i = 1; i < parts.size(); i += 2)
+      if (read_requirement(parts[i]).name == name)
+        return true;
+  }
+  return false;
+}
+
+Version read_cuda_version(Text text) {
+  for (const Text line : lines(text))
+    if (trim(line.substr(0, line.find_first_of(":="))) == "cuda")
+      return Version::parse(first_string(after(line, "=")));
   return {};
 }
 

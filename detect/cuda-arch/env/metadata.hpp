@@ -5,11 +5,23 @@
 
 namespace cuda_arch {
 
+struct Requirement {
+  std::string name;  // canonical
+  std::string bound; // as in >=2.1,<3
+  Strings extras;    // that it asks of that package
+  std::string extra; // of the package that has the requirement, if it holds only with one
+};
+
 struct Metadata {
   std::string name;
   std::string version;
-  Strings needs; // the canonical names of the packages that it requires
+  std::vector<Requirement> needs;
   Strings files; // only conda keeps them in the same file
+};
+
+struct Recorded {
+  std::string path;
+  std::optional<uint64_t> size;
 };
 
 // As Python compares names: Foo_Bar becomes foo-bar.
@@ -20,13 +32,19 @@ std::vector<Text> lines(Text text);
 
 // METADATA or PKG-INFO.
 Metadata read_metadata(Text text);
-// The paths in RECORD, which is CSV.
-Strings read_record(Text text);
+// RECORD, which is CSV.
+std::vector<Recorded> read_record(Text text);
 // A file of conda-meta. Throws if it is not one.
 Metadata read_conda_meta(Text text);
 // The folder that direct_url.json names for an editable install, or nothing.
 std::string read_editable_folder(Text text);
 // A value in pyvenv.cfg, or nothing.
 std::string read_setting(Text text, Text key);
+// The folders that a line of code in a .pth file gives to site.addsitedir, as plain strings.
+Strings read_added_sites(Text line);
+// Whether pyproject.toml has a string that is a requirement of that canonical name.
+bool mentions_requirement(Text text, Text name);
+// The version that a Python file assigns to `cuda`, as PyTorch's version.py does.
+Version read_cuda_version(Text text);
 
 } // namespace cuda_arch

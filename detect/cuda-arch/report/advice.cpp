@@ -48,7 +48,8 @@ void add_file_notes(Strings& all, const Survey& survey, const File& file) {
   }
 }
 
-// What all that loads needs of a driver that is not known.
+} // namespace
+
 Version oldest_driver_for(const Survey& survey) {
   Version needed;
   for (const File& file : survey.files)
@@ -57,8 +58,6 @@ Version oldest_driver_for(const Survey& survey) {
         needed = std::max({needed, own, facts(survey.gpus[i].capability).first});
   return needed;
 }
-
-} // namespace
 
 std::string cause(const Problem& problem, const Gpu& gpu) {
   switch (problem.reason) {
@@ -99,17 +98,6 @@ Strings gpu_notes(const Gpus& gpus, Version needed) {
   for (const Gpu& gpu : gpus)
     add_gpu_notes(all, gpu, needed);
   return all;
-}
-
-Version ptx_needed(const Survey& survey) {
-  Version needed;
-  for (const File& file : survey.files)
-    for (size_t i = 0; i < file.judgements.size(); ++i) {
-      const Judgement& judgement = file.judgements[i];
-      if (!survey.gpus[i].driver.cuda && judgement.uses && judgement.uses->kind == Kind::ptx)
-        needed = std::max({needed, judgement.driver, facts(survey.gpus[i].capability).first});
-    }
-  return needed;
 }
 
 std::string cpu_mismatch(const File& file, const Gpu& gpu) {

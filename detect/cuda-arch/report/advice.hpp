@@ -15,8 +15,8 @@ std::set<Code> built_for(const Problem& problem);
 // What is unknown or odd about the GPUs and their drivers. `needed` is the CUDA version that the
 // code in use needs.
 Strings gpu_notes(const Gpus& gpus, Version needed);
-// The newest PTX that a GPU with an unknown driver would compile.
-Version ptx_needed(const Survey& survey);
+// What all that loads needs of a driver that is not known.
+Version oldest_driver_for(const Survey& survey);
 // That the file is for another CPU than the GPU's machine has, or nothing.
 std::string cpu_mismatch(const File& file, const Gpu& gpu);
 std::string cpu_note(const Strings& names, const std::string& mismatch);

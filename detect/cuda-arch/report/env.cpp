@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "report/env_advice.hpp"
+#include "report/env_repair.hpp"
 #include "report/report.hpp"
 
 namespace cuda_arch {
@@ -56,18 +57,15 @@ void print_packages(const Environment& environment) {
   print_table(rows);
 }
 
-// NVIDIA's libraries are pinned by the packages that use them, so mending those mends them.
 void print_remedies(const Environment& environment) {
   std::vector<std::pair<Strings, Strings>> fixes; // the ways, and the packages that they mend
-  Strings followers;
-  bool has_user = false;
+  bool has_followers = false;
   for (const Installed& each : environment.packages)
     for (size_t i = 0; i < each.standings.size(); ++i) {
       if (each.standings[i].verdict != Verdict::fails)
         continue;
-      has_user = has_user || !each.facts().nvidia;
-      if (has_user && each.facts().nvidia) {
-        add_once(followers, each.package.name);
+      if (each.facts().nvidia && &leader(environment, each, i) != &each) {
+        has_followers = true;
         continue;
       }
       const Strings ways = remedies(environment, each, i);
@@ -78,14 +76,12 @@ void print_remedies(const Environment& environment) {
       add_once(fix->second, each.package.name);
     }
   for (const auto& [ways, names] : fixes) {
-    print_line("To fix " +
-                   (names.size() > kNamed ? counted(names.size(), "package") : join(names, ", ")) +
-                   ": " + ways.front(),
-               Colour::red);
+    const std::string all = names.size() > kNamed ? first_and_more(names) : join(names, ", ");
+    print_line("To fix " + all + ": " + ways.front(), Colour::red);
     for (size_t i = 1; i < ways.size(); ++i)
       print_line("  or " + ways[i]);
   }
-  if (!followers.empty())
+  if (has_followers)
     print_line("NVIDIA's libraries are replaced along with the package that needs them.");
 }
 
@@ -98,8 +94,9 @@ std::string gpu_options(const Gpu& gpu) {
 
 // The file to blame, or the egg that it lies in.
 std::string culprit_on_disk(const Installed& installed) {
-  const std::string& path = installed.files[worst(installed).culprit.value_or(0)].path;
-  return *std::prev(installed.package.files.upper_bound(path));
+  const File& file = installed.loaded.files[worst(installed).culprit.value_or(0)];
+  return file.needed_by.empty() ? *std::prev(installed.package.files.upper_bound(file.path))
+                                : file.path;
 }
 
 void print_conclusion(const Environment& environment) {
@@ -118,7 +115,7 @@ void print_conclusion(const Environment& environment) {
   } else if (partial) {
     const Installed& first = packages.front();
     print_line("Only part of " + counted(partial, "package") +
-                   " loads. A call that needs the rest will fail." + archives,
+                   " loads. That passes, as the rest may be meant for other GPUs." + archives,
                Colour::yellow);
     print_line("To see which kernels: cuda-arch check " + shell_word(culprit_on_disk(first)) +
                gpu_options(environment.survey.gpus[first.worst()]));
@@ -130,7 +127,7 @@ void print_conclusion(const Environment& environment) {
 } // namespace
 
 void print_environment(const Environment& environment) {
-  print_line("Environment: " + environment.prefix);
+  print_line("Environment: " + environment.layout.prefix.string());
   print_gpus(environment.survey.gpus);
   print_line("");
   if (!environment.packages.empty()) {

@@ -1,40 +1,16 @@
+// Which other build mends a package that has no code for a GPU.
 #include "report/env_advice.hpp"
 
 #include <algorithm>
 
-#include "env/metadata.hpp"
 #include "machine/table.hpp"
 #include "report/advice.hpp"
-#include "report/terminal.hpp"
+#include "report/env_change.hpp"
+#include "report/env_repair.hpp"
 #include "verdict/cpu.hpp"
 
 namespace cuda_arch {
 namespace {
-
-// "5.0 6.0 9.0a", which is what people know of their GPU. A variant adds nothing to its plain code.
-std::string capabilities_in(const std::set<Code>& list) {
-  std::map<int, Variant> widest;
-  for (const Code& code : list) {
-    Variant& variant = widest.try_emplace(code.capability, code.variant).first->second;
-    variant = std::min(variant, code.variant);
-  }
-  Strings names;
-  for (const auto& [capability, variant] : widest)
-    names.push_back(
-        dotted(capability) +
-        std::string(trim(Code{Kind::sass, capability, variant}.target(), "0123456789")));
-  return join(names, " ");
-}
-
-// Of a file that loads in part, only the commonest list is to blame.
-std::string why(const Judgement& judgement, const Gpu& gpu) {
-  const Problem& problem = judgement.problems.back();
-  if (problem.reason != Outcome::not_covered)
-    return cause(problem, gpu);
-  const bool whole = judgement.verdict == Verdict::fails;
-  return cause(problem, gpu) + "; built for " +
-         capabilities_in(whole ? built_for(problem) : problem.groups.front().list);
-}
 
 // Whether the trouble lies in the CUDA version that it was built with.
 bool needs_other_cuda(const Problem& problem, const Gpu& gpu) {
@@ -75,164 +51,298 @@ std::string other_build(const Problem& problem, const Gpu& gpu) {
          (wanted.size() > 1 ? " to " + wanted.back().str() : "");
 }
 
-const Build* suitable_build(const Installed& installed, const File& file, const Gpu& gpu) {
-  const Version python = Version::parse(installed.package.python);
+bool runs_on(const Build& build, const Gpu& gpu) {
   const std::vector<Version> suitable = suitable_toolkits(gpu);
-  if (file.format != Format::elf || file.cpu != kIntel)
+  return std::binary_search(suitable.begin(), suitable.end(), build.cuda) &&
+         std::any_of(build.sass.begin(), build.sass.end(), [&](int capability) {
+           return fits({Kind::sass, capability}, gpu.capability);
+         });
+}
+
+// To pip and uv, 2.7.1+cu128 satisfies ==2.7.1, but not ===2.7.1.
+Wanted exactly(const Package& installed, const std::string& version) {
+  return {canonical_name(installed.name), (has_local_version(installed) ? "===" : "==") + version};
+}
+
+// One package that fails on one GPU for its device code.
+class Failure {
+public:
+  Failure(const Environment& in, const Installed& failing, size_t gpu_index)
+      : environment(in), installed(failing), package(failing.package), index(gpu_index),
+        gpu(in.survey.gpus[index]),
+        file(failing.loaded.files[failing.standings[index].culprit.value_or(0)]),
+        problem(file.judgements[index].problems.back()) {}
+
+  Strings remedies() const {
+    if (const Package* victim = rightful_owner())
+      return {reinstall_remedy(environment, *victim)};
+    const Known& known = package.facts();
+    if (gpu.capability < known.minimum)
+      return {uninstall()};
+    Strings ways;
+    if (const std::string driver = driver_remedy(problem, gpu); !driver.empty())
+      ways.push_back(driver);
+    if (problem.reason == Outcome::driver_too_new)
+      return ways;
+    if (!file.needed_by.empty()) {
+      ways.push_back("replace " + file.path + " with " + other_build(problem, gpu) +
+                     ", or take its folder off the search path if the environment has its own");
+    } else if (package.editable || package.installer == Installer::none) {
+      ways.push_back("build it again " + source_build());
+    } else {
+      ways.push_back(install());
+      if (!known.page.empty())
+        ways.push_back("choose a build at " + known.page);
+      if (!known.nvidia && (known.page.empty() || !known.setting.empty()))
+        ways.push_back("build it from source " + source_build());
+    }
+    return ways;
+  }
+
+  // One that suits all of the GPUs, or else this one.
+  const Build* suitable_build() const {
+    if (package.facts().builds.empty() || file.format != Format::elf || file.cpu != kIntel ||
+        !file.needed_by.empty() || rightful_owner() || package.installer == Installer::conda ||
+        package.editable)
+      return nullptr;
+    const Version python = Version::parse(package.python);
+    for (const Gpus& gpus : {environment.survey.gpus, Gpus{gpu}})
+      for (const Build& build : package.facts().builds)
+        if (build.name == canonical_name(package.name) && build.version != package.version &&
+            std::all_of(gpus.begin(), gpus.end(),
+                        [&](const Gpu& g) { return runs_on(build, g); }) &&
+            (!python || !build.first_python ||
+             (python >= build.first_python && build.last_python >= python)))
+          return &build;
     return nullptr;
-  for (const Build& build : installed.facts().builds) {
-    const bool loads = std::any_of(build.sass.begin(), build.sass.end(), [&](int capability) {
-      return fits({Kind::sass, capability}, gpu.capability);
-    });
-    if (loads && std::binary_search(suitable.begin(), suitable.end(), build.cuda) &&
-        (!python || (python >= build.first_python && build.last_python >= python)))
-      return &build;
   }
-  return nullptr;
-}
 
-// Only names from the table go into a command.
-std::string install(const Installed& installed, const File& file, const Problem& problem,
-                    const Gpu& gpu) {
-  std::string way = "install " + other_build(problem, gpu);
-  const std::string run = way + ". In this environment, run: ";
-  const std::vector<Version> wanted = wanted_toolkits(problem, gpu);
-  const bool by_cuda = !wanted.empty() && needs_other_cuda(problem, gpu);
-  if (installed.package.installer == Installer::conda)
-    return by_cuda ? run + "conda install -c conda-forge \"cuda-version>=" + wanted.front().str() +
-                         (is_open_ended(wanted) ? "" : ",<=" + wanted.back().str()) + "\""
-                   : way;
-  const std::string pip = installed.package.installer == Installer::uv ? "uv pip" : "pip";
-  if (const Build* build = suitable_build(installed, file, gpu))
-    return run + pip + " install " + build->install;
-  const std::map<int, std::string>& majors = installed.facts().majors;
-  const auto other = by_cuda ? majors.find(wanted.back().major) : majors.end();
-  if (other == majors.end())
-    return way;
-  return (other->first == problem.toolkit.major ? "" : "uninstall it, and ") + run + pip +
-         " install --upgrade \"" + other->second + "\"";
-}
+private:
+  const Environment& environment;
+  const Installed& installed;
+  const Package& package;
+  size_t index;
+  const Gpu& gpu;
+  const File& file;
+  const Problem& problem;
 
-std::string source_build(const Installed& installed, const Gpu& gpu) {
-  std::string setting = installed.facts().setting;
-  for (const std::string& need : installed.package.needs)
-    if (setting.empty() && known(need).setting_for_dependents)
-      setting = known(need).setting;
-  if (setting.empty())
-    setting =
-        "CUDAARCHS={86} if it uses CMake, or TORCH_CUDA_ARCH_LIST={8.6} if it extends PyTorch";
-  const int own = facts(gpu.capability).builds_as;
-  const int capability = own ? own : gpu.capability;
-  setting = replace_all(setting, "{86}", std::to_string(capability));
-  return "using " + toolkit_range(gpu) + ", with " +
-         replace_all(setting, "{8.6}", dotted(capability));
-}
-
-void add_compiler_notes(Strings& all, const Environment& environment, const Gpu& gpu) {
-  const Capability& capability = facts(gpu.capability);
-  for (const Nvrtc& nvrtc : environment.compilers) {
-    const std::string subject =
-        "The run-time compiler, NVRTC " + nvrtc.version.str() + " in " + nvrtc.package + ", ";
-    if (nvrtc.version < capability.first)
-      add_once(all, subject + "is older than " + gpu.str() + ", which needs " +
-                        capability.first.str() +
-                        ". Kernels that are compiled as they run may fail.");
-    else if (capability.last && nvrtc.version > capability.last)
-      add_once(all, subject + "no longer compiles for " + gpu.str() + "; the last that does is " +
-                        capability.last.str() + ".");
+  std::string with(const std::string& way, const Change& change) const {
+    return with_instruction(way, instruction(change, package, environment.layout));
   }
+
+  // The package in use whose file would load here, had it not been overwritten or removed.
+  const Package* rightful_owner() const {
+    const auto stands_in = [&](const std::string& gone) {
+      return !file.needed_by.empty() && starts_with(file_name(file.path), file_name(gone));
+    };
+    for (const Installed& each : environment.packages)
+      if (const Package& other = each.package;
+          other.overwritten.count(file.path) ||
+          std::any_of(other.missing.begin(), other.missing.end(), stands_in))
+        return &other;
+    return nullptr;
+  }
+
+  std::string uninstall() const {
+    Change change;
+    change.removed = {canonical_name(package.name)};
+    return with("do without it on this GPU: no release or source build is for one below " +
+                    dotted(package.facts().minimum),
+                change);
+  }
+
+  // Notes which of NVIDIA's installed packages stand in the way of that major version.
+  void make_room(int major, Change& change) const {
+    for (const Package* each : environment.all()) {
+      const std::string name = canonical_name(each->name);
+      if (!each->facts().nvidia || !contains(name, "-cu1"))
+        continue;
+      if (!ends_with(name, "-cu" + std::to_string(major))) {
+        if (collides_across_majors(name))
+          change.colliding.push_back(name);
+      } else if (!each->missing.empty() || !each->overwritten.empty()) {
+        change.damaged.push_back(name);
+      }
+    }
+  }
+
+  // For a reason that this change may not mend by itself.
+  bool fails_too(const Package& other) const {
+    return std::any_of(
+        environment.packages.begin(), environment.packages.end(), [&](const Installed& each) {
+          return &each.package == &other && each.standings[index].verdict == Verdict::fails &&
+                 other.facts().per_cuda.empty();
+        });
+  }
+
+  // A package that is built against this one no longer imports once it changes. The installer can
+  // find the release to match only where that says exactly which it needs.
+  void take_along(const Build& build, Change& change, Strings& left_behind) const {
+    // Without a floor, the installer could settle on a release from before there were pins.
+    const bool upward =
+        dotted_numbers(before(package.version, "+")) < dotted_numbers(build.version);
+    for (const Package* other : environment.all()) {
+      const std::string name = canonical_name(other->name);
+      const auto required =
+          std::find_if(other->needs.begin(), other->needs.end(), [&](const Requirement& need) {
+            return need.name == build.name && need.extra.empty() && !need.bound.empty();
+          });
+      const bool is_bound = required != other->needs.end() && !other->libraries.empty();
+      const bool is_pinned = is_bound && starts_with(required->bound, "==");
+      const bool is_linked = environment.linked.at(name).count(build.name) != 0;
+      const auto companion = build.companions.find(name);
+      if (other->installer == Installer::none || gpu.capability < other->facts().minimum)
+        continue;
+      if (companion != build.companions.end() && !other->editable) {
+        change.wanted.push_back(exactly(*other, companion->second));
+        continue;
+      }
+      if (is_bound && other->from_index && (is_pinned || is_linked || fails_too(*other)))
+        change.wanted.push_back(
+            {name, upward ? ">=" + std::string(before(other->version, "+")) : ""});
+      if (is_linked && !(is_pinned && other->from_index) && !other->facts().optional)
+        left_behind.push_back(other->name);
+    }
+  }
+
+  std::string install_build(const Build& build) const {
+    Change change;
+    change.wanted = {exactly(package, build.version)};
+    Strings left_behind;
+    if (package.facts().setting_for_dependents) {
+      take_along(build, change, left_behind);
+      make_room(build.cuda.major, change);
+    }
+    return with("install " + other_build(problem, gpu) +
+                    (left_behind.empty() ? ""
+                                         : ", and then builds of " + join(left_behind, ", ") +
+                                               " for " + build.name + " " + build.version),
+                change);
+  }
+
+  // The packages for two major versions have the same modules, so the old ones must go first.
+  Change change_major(int major, const std::string& name) const {
+    Change change;
+    change.kind = Change::Kind::upgrade;
+    change.wanted = {{name, ""}};
+    for (const Installed& each : environment.packages)
+      if (&each.facts() == &package.facts() && major != problem.toolkit.major)
+        change.removed.push_back(canonical_name(each.package.name));
+    for (const std::string& brought : package.facts().brings)
+      for (const Build& build : known(brought).builds)
+        if (build.cuda.major == major && runs_on(build, gpu))
+          change.wanted.push_back({build.name, "==" + build.version});
+    make_room(major, change);
+    return change;
+  }
+
+  // The release that goes with the framework as it is installed, if this is another.
+  std::optional<Wanted> matching_release() const {
+    const Package* framework = environment.find(environment.framework.name);
+    if (!framework || has_local_version(*framework) || file.cpu != kIntel)
+      return std::nullopt;
+    for (const Build& build : framework->facts().builds) {
+      const auto own = build.companions.find(canonical_name(package.name));
+      if (build.version == framework->version && own != build.companions.end() &&
+          own->second != package.version && runs_on(build, gpu))
+        return exactly(package, own->second);
+    }
+    return std::nullopt;
+  }
+
+  std::string install() const {
+    if (const Build* build = suitable_build())
+      return install_build(*build);
+    const std::vector<Version> wanted = wanted_toolkits(problem, gpu);
+    const bool by_cuda = !wanted.empty() && needs_other_cuda(problem, gpu);
+    const std::map<int, std::string>& majors = package.facts().majors;
+    Change change;
+    if (package.installer == Installer::conda) {
+      if (by_cuda)
+        change.wanted = {
+            {"cuda-version", ">=" + wanted.front().str() +
+                                 (is_open_ended(wanted) ? "" : ",<=" + wanted.back().str())}};
+    } else if (const std::optional<Wanted> release = matching_release()) {
+      change.wanted = {*release};
+    } else if (by_cuda && majors.count(wanted.back().major)) {
+      change = change_major(wanted.back().major, majors.at(wanted.back().major));
+    }
+    return with("install " + other_build(problem, gpu), change);
+  }
+
+  std::string source_build() const {
+    const auto& [framework, cuda] = environment.framework;
+    std::string setting = package.facts().setting;
+    bool extends = false;
+    for (const std::string& name : installed.uses)
+      if (known(name).setting_for_dependents && is_direct(name)) {
+        extends = true;
+        setting = setting.empty() ? known(name).setting : setting;
+      }
+    if (setting.empty())
+      setting =
+          "CUDAARCHS={86} if it uses CMake, or TORCH_CUDA_ARCH_LIST={8.6} if it extends PyTorch";
+    const int own = facts(gpu.capability).builds_as;
+    const int capability = own ? own : gpu.capability;
+    setting = replace_all(setting, "{86}", std::to_string(capability));
+    // PyTorch refuses to build an extension with another major version than its own.
+    const std::vector<Version> suitable = suitable_toolkits(gpu);
+    const bool as_framework = extends && std::binary_search(suitable.begin(), suitable.end(), cuda);
+    return "using " +
+           (as_framework ? "CUDA " + cuda.str() + " like " + framework : toolkit_range(gpu)) +
+           ", with " + replace_all(setting, "{8.6}", dotted(capability));
+  }
+
+  // Whether the package itself requires or links that one.
+  bool is_direct(const std::string& name) const {
+    return environment.linked.at(canonical_name(package.name)).count(name) ||
+           std::any_of(package.needs.begin(), package.needs.end(), [&](const Requirement& need) {
+             return need.name == name && need.extra.empty();
+           });
+  }
+};
+
+bool fails_for_its_code(const Installed& installed, size_t index) {
+  const Standing& standing = installed.standings[index];
+  return standing.verdict == Verdict::fails && !standing.obstructed;
 }
 
-void add_package_notes(Strings& all, const Environment& environment, const Package& package) {
-  if (known(package.name).uses_nvrtc && environment.compilers.empty())
-    add_once(all, package.str() + " compiles kernels as it runs, with an NVRTC from outside the "
-                                  "environment, which was not checked.");
-  if (!package.missing.empty())
-    all.push_back(package.str() + " lacks " + counted(package.missing.size(), "file") +
-                  " that it installed, such as " + file_name(package.missing.front()) +
-                  ". If you did not remove " + (package.missing.size() > 1 ? "them" : "it") +
-                  ", install the package again.");
+// Whether the package picks its library by the framework's CUDA, and has one for this that loads.
+bool follows_cuda(const Environment& environment, const Package& package, Version cuda,
+                  size_t index) {
+  const std::string& mark = package.facts().per_cuda;
+  const std::vector<File>& files = environment.survey.files;
+  return !mark.empty() && std::any_of(files.begin(), files.end(), [&](const File& file) {
+    return package.files.count(file.path) &&
+           contains(file_name(file.path), mark + replace_all(cuda.str(), ".", "")) &&
+           file.judgements[index].problems.empty();
+  });
 }
 
 } // namespace
 
-std::string remark(const Environment& environment, const Installed& installed, size_t index) {
-  const Standing& standing = installed.standings[index];
-  const Known& known = installed.facts();
-  if (!standing.culprit)
-    return standing.verdict == Verdict::jit ? "compiled from PTX at first use" : "";
-  const File& file = installed.files[*standing.culprit];
-  const Problem& problem = file.judgements[index].problems.back();
-  const Gpu& gpu = environment.survey.gpus[index];
-  std::string reason = why(file.judgements[index], gpu);
-  if (standing.verdict == Verdict::fails)
-    return reason;
-  if (known.optional && standing.failing)
-    return "optional; " + reason;
-  if (known.nvidia && !standing.failing && file.predates(gpu))
-    return "it is older than the GPU, and some of its kernels do not load";
-  if (standing.excused)
-    return "as is normal: it chooses its kernels by GPU";
-  if (!known.remark.empty())
-    return known.remark;
-  if (!standing.failing)
-    return file_name(file.path) + ", in " + std::to_string(problem.fatbins) + " of " +
-           counted(file.fatbins, "fatbin") + ": " + reason;
-  return file_name(file.path) +
-         (standing.failing > 1 ? " and " + std::to_string(standing.failing - 1) + " more" : "") +
-         (standing.mostly_fails ? ", most of its code" : "") + ": " + reason;
+const Installed& leader(const Environment& environment, const Installed& installed, size_t index) {
+  const std::string name = canonical_name(installed.package.name);
+  for (const Installed& other : environment.packages) {
+    if (other.facts().nvidia || !fails_for_its_code(other, index))
+      continue;
+    if (installed.facts().nvidia && other.uses.count(name) &&
+        !installed.standings[index].obstructed)
+      return leader(environment, other, index);
+    const Build* build = Failure(environment, other, index).suitable_build();
+    if (build && !installed.package.editable &&
+        (build->companions.count(name) ||
+         follows_cuda(environment, installed.package, build->cuda, index)))
+      return other;
+  }
+  return installed;
 }
 
 Strings remedies(const Environment& environment, const Installed& installed, size_t index) {
-  const Gpu& gpu = environment.survey.gpus[index];
-  const Package& package = installed.package;
-  const File& file = installed.files[installed.standings[index].culprit.value_or(0)];
-  const Problem& problem = file.judgements[index].problems.back();
-  Strings ways;
-  if (const std::string driver = driver_remedy(problem, gpu); !driver.empty())
-    ways.push_back(driver);
-  if (problem.reason == Outcome::driver_too_new)
-    return ways;
-  if (package.editable || package.installer == Installer::none) {
-    ways.push_back("build it again " + source_build(installed, gpu));
-    return ways;
-  }
-  const Known& known = installed.facts();
-  ways.push_back(install(installed, file, problem, gpu));
-  if (!known.page.empty())
-    ways.push_back("choose a build at " + known.page);
-  if (!known.nvidia && (known.page.empty() || !known.setting.empty()))
-    ways.push_back("build it from source " + source_build(installed, gpu));
-  return ways;
-}
-
-Strings notes(const Environment& environment) {
-  const Gpus& gpus = environment.survey.gpus;
-  Strings all = gpu_notes(gpus, ptx_needed(environment.survey));
-  for (const Gpu& gpu : gpus)
-    add_compiler_notes(all, environment, gpu);
-  std::map<std::string, Strings> packages_by_cpu;
-  for (const Installed& each : environment.packages) {
-    add_package_notes(all, environment, each.package);
-    for (const Gpu& gpu : gpus)
-      if (const std::string mismatch = cpu_mismatch(each.files.front(), gpu); !mismatch.empty())
-        add_once(packages_by_cpu[mismatch], each.package.str());
-  }
-  for (const auto& [mismatch, names] : packages_by_cpu)
-    all.push_back(cpu_note(names, mismatch));
-  std::set<const Known*> told; // conda splits a package in two, of which one has the code
-  for (const Installed& each : environment.packages)
-    told.insert(&each.facts());
-  for (const Package& package : environment.others) {
-    const Known& facts = known(package.name);
-    if (facts.nvidia || facts.uses_nvrtc || !facts.main.empty())
-      add_package_notes(all, environment, package);
-    if (!facts.builds.empty() && package.missing.empty() && environment.survey.errors.empty() &&
-        told.insert(&facts).second)
-      all.push_back(package.str() + " has no CUDA code, so it will not use an NVIDIA GPU. Its " +
-                    "other builds are at " + facts.page);
-  }
-  return all;
+  const Installed& mended = leader(environment, installed, index);
+  if (mended.standings[index].obstructed)
+    return {obstacle_remedy(environment, mended)};
+  return Failure(environment, mended, index).remedies();
 }
 
 } // namespace cuda_arch

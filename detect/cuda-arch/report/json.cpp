@@ -114,7 +114,7 @@ json describe(const Environment& environment, const Installed& each) {
                                  {"cause", or_null(remark(environment, each, i))},
                                  {"remedies", ok ? Strings() : remedies(environment, each, i)}});
   }
-  for (const File& file : each.files) {
+  for (const File& file : each.loaded.files) {
     json verdicts = json::array();
     for (const Judgement& judgement : file.judgements)
       verdicts.push_back(name(judgement.verdict));
@@ -195,7 +195,10 @@ void print_coverage_json(const Coverage& coverage) {
 
 void print_environment_json(const Environment& environment) {
   json document = document_for(environment.survey);
-  document["prefix"] = environment.prefix;
+  document["prefix"] = environment.layout.prefix.string();
+  document["leftovers"] = json::array();
+  for (const Package& package : environment.leftovers)
+    document["leftovers"].push_back({{"name", package.name}, {"version", package.version}});
   document["gpus"] = describe(environment.survey.gpus);
   document["packages"] = json::array();
   for (const Installed& each : environment.packages)

@@ -245,6 +245,9 @@ private:
     const Contents& inside = contents(fatbin);
     if (!problem.toolkit)
       problem.toolkit = inside.toolkit;
+    for (const Image& image : fatbin.images) // only a cubin names its toolkit
+      if (!problem.toolkit && image.code.kind == Kind::ptx)
+        problem.toolkit = cuda_for_isa(image.version);
     for (const std::string& kernel : inside.kernels)
       if (problem.kernels.size() < 3)
         add_once(problem.kernels, demangle(kernel));

@@ -1,0 +1,38 @@
+// The device code that a package would really load, and what keeps it from loading on any GPU.
+#pragma once
+
+#include "env/links.hpp"
+
+namespace cuda_arch {
+
+struct Obstacle {
+  enum class Kind {
+    not_found,   // `libraries` are nowhere; `path` needs the first
+    gone,        // `path` was removed
+    overwritten, // `path` is now another package's
+    other_cuda,  // it has no library for `cuda`, the version that it would ask for
+  };
+  Kind kind;
+  std::string path;
+  Strings libraries;
+  Version cuda;
+};
+
+struct Loaded {
+  std::vector<File> files; // with kernels; `needed_by` is set for those from outside
+  std::optional<Obstacle> obstacle;
+  std::vector<Library> unloadable;   // what is missing for modules that it may do without
+  std::set<std::string> passed_over; // its libraries for other versions of CUDA
+};
+
+using FilesByPath = std::multimap<Text, const File*>;
+
+// `cuda` is the version of the environment's PyTorch, if that is known.
+Loaded find_loaded(const Package& package, const FilesByPath& files, const Links& links,
+                   Version cuda);
+
+// The same for the builds of one module for several GPUs or CUDA versions, of which a package
+// picks one.
+std::string without_numbers(Text path);
+
+} // namespace cuda_arch

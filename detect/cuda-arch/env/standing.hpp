@@ -1,0 +1,20 @@
+// From the verdicts on a package's files to one on the package.
+#pragma once
+
+#include "env/loaded.hpp"
+
+namespace cuda_arch {
+
+// How a package fares on one GPU.
+struct Standing {
+  Verdict verdict = Verdict::none;
+  size_t failing = 0;            // files of which nothing loads
+  std::optional<size_t> culprit; // the file that is most to blame
+  bool obstructed = false;       // its obstacle is to blame, and no file
+  bool excused = false;          // the table says that it is partial on purpose
+};
+
+// `index` is the GPU's.
+Standing standing_of(const Known& facts, const Loaded& loaded, const Gpu& gpu, size_t index);
+
+} // namespace cuda_arch
