@@ -142,6 +142,7 @@ function(_cuda_arch_evaluate out out_maybe text config use)
   set(maybe "")
   string(ASCII 1 open) # one character, so that a plain "<" is text
   string(REPLACE "$<" "${open}" text "${text}")
+  string(REGEX REPLACE "(CONFIG|_ID|_VERSION|_LANGUAGE):>" "\\1:None>" text "${text}") # not the value
   set(inside "^.([^:]*):?(.*)>$")
   while(text MATCHES "${open}[^${open}>]*>")
     set(expression "${CMAKE_MATCH_0}")
