@@ -3,7 +3,7 @@
 # A list that someone gave is never changed, as projects derive definitions from their lists.
 
 _cuda_arch_use(support/Messages support/Scope support/Text model/Code model/Decision)
-_cuda_arch_use(gather/Owner gather/Settings pipeline/Decide pipeline/ReportFile)
+_cuda_arch_use(gather/Owner gather/Settings pipeline/ReportFile)
 _cuda_arch_use(audit/Directories audit/ProjectText audit/Summary audit/Targets audit/Watch)
 
 # Looks for what no property shows: custom commands, add_definitions and external projects.
@@ -56,8 +56,7 @@ endfunction()
 function(_cuda_arch_close out found_nvcc)
   _cuda_arch_property(built GLOBAL PROPERTY _cuda_arch_built)
   _cuda_arch_property(unchecked GLOBAL PROPERTY _cuda_arch_unchecked)
-  _cuda_arch_property(commands GLOBAL PROPERTY _cuda_arch_forced_commands
-  )# which have their own line
+  _cuda_arch_property(commands GLOBAL PROPERTY _cuda_arch_forced_commands)
   if(found_nvcc AND NOT built AND NOT unchecked AND NOT commands)
     set(unchecked TRUE)
     _cuda_arch_add_unchecked("" "no target has CUDA sources" "")
@@ -79,59 +78,6 @@ function(_cuda_arch_close out found_nvcc)
   endif()
 endfunction()
 
-# Gives a decision to each group whose directory has none, and adds to an outcome the warning that a
-# list was not applied.
-function(_cuda_arch_decide_for_groups out keys)
-  _cuda_arch_use(audit/Groups)
-  set(said.warnings "${${out}.warnings}")
-  set(unapplied "")
-  foreach(key IN LISTS keys)
-    _cuda_arch_load_group(group ${key})
-    _cuda_arch_saved_ids(ids)
-    if(group.id)
-      continue()
-    elseif(group.kind MATCHES "^(language|legacy)$")
-      _cuda_arch_decide(id outcome "${group.directory}" ${group.kind} "")
-      _cuda_arch_tell(outcome)
-    else() # a sign, or a link step in a parent without the module
-      list(GET ids 0 id)
-    endif()
-    _cuda_arch_set_group_decision(${key} ${id})
-    _cuda_arch_property(force GLOBAL PROPERTY _cuda_arch_force) # which needs no list applied
-    if(group.kind STREQUAL "language" AND NOT unapplied AND NOT force)
-      _cuda_arch_use(audit/SetupMessages)
-      _cuda_arch_unapplied(unapplied "${group.directory}")
-      _cuda_arch_add_message(said warning not-covered "${unapplied}")
-    endif()
-  endforeach()
-  set(${out}.warnings "${said.warnings}" PARENT_SCOPE)
-endfunction()
-
-# Judges the groups and the signs, and adds the messages to an outcome. Signs need a decision only
-# if there is a toolkit to make one with.
-function(_cuda_arch_audit_groups out owner)
-  _cuda_arch_use(audit/JudgeGroups)
-  set(said.warnings "${${out}.warnings}")
-  set(said.errors "")
-  _cuda_arch_property(keys GLOBAL PROPERTY _cuda_arch_groups)
-  _cuda_arch_decide_for_groups(said "${keys}")
-  _cuda_arch_saved_ids(ids)
-  if(
-    NOT ids AND (CUDA_NVCC_EXECUTABLE OR CUDAToolkit_NVCC_EXECUTABLE OR CMAKE_CUDA_COMPILER_LOADED)
-  )
-    _cuda_arch_decide(ids outcome "${owner}" legacy "")
-    _cuda_arch_tell(outcome)
-  endif()
-  if(ids)
-    _cuda_arch_property(signs GLOBAL PROPERTY _cuda_arch_signs)
-    _cuda_arch_decide_for_groups(said "${signs}")
-    list(APPEND keys ${signs})
-    _cuda_arch_judge_groups(said "${keys}")
-  endif()
-  set(${out}.warnings "${said.warnings}" PARENT_SCOPE)
-  set(${out}.errors "${said.errors}" PARENT_SCOPE)
-endfunction()
-
 # Audits the directories that the module has charge of, and gives the outcome. A build that has
 # found no nvcc may still have external projects.
 function(_cuda_arch_audit out)
@@ -139,6 +85,9 @@ function(_cuda_arch_audit out)
   _cuda_arch_new_outcome(said)
   _cuda_arch_property(owners GLOBAL PROPERTY _cuda_arch_owners)
   _cuda_arch_directories_under(directories repeated "${owners}")
+  if(owners STREQUAL CMAKE_BINARY_DIR)
+    _cuda_arch_note_all_directories("${directories}")
+  endif()
   _cuda_arch_audit_unseen("${directories}" ${found_nvcc})
   if(found_nvcc)
     if(repeated)
@@ -157,6 +106,7 @@ function(_cuda_arch_audit out)
   if(keys OR unchecked)
     list(GET owners 0 owner)
     _cuda_arch_unescape(owner "${owner}")
+    _cuda_arch_use(audit/GroupDecisions)
     _cuda_arch_audit_groups(said "${owner}")
   endif()
   if(COMMAND _cuda_arch_note_assignment) # the project set the list

@@ -2,10 +2,10 @@
 
 _cuda_arch_use(support/Text audit/Calls audit/FileText audit/Options)
 
-# Gives the directory property _cuda_arch_definitions to the directories where a call may have added
-# flags that bear on loading. Those under them inherit it.
+# Sets the directory property _cuda_arch_unread where a call may have added
+# flags that bear on loading. Directories under that inherit it.
 function(_cuda_arch_note_definitions)
-  define_property(DIRECTORY PROPERTY _cuda_arch_definitions INHERITED BRIEF_DOCS - FULL_DOCS -)
+  define_property(DIRECTORY PROPERTY _cuda_arch_unread INHERITED BRIEF_DOCS - FULL_DOCS -)
   _cuda_arch_find_calls(calls add_definitions "")
   foreach(call IN LISTS calls)
     _cuda_arch_call_fields(call "${call}")
@@ -19,7 +19,7 @@ function(_cuda_arch_note_definitions)
       _cuda_arch_running_directories(directories "${call}")
       foreach(directory IN LISTS directories)
         _cuda_arch_unescape(directory "${directory}")
-        set_property(DIRECTORY "${directory}" PROPERTY _cuda_arch_definitions TRUE)
+        set_property(DIRECTORY "${directory}" PROPERTY _cuda_arch_unread definitions)
       endforeach()
     endif()
   endforeach()

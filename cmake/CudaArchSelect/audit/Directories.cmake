@@ -52,33 +52,20 @@ function(_cuda_arch_directories_under out out_repeated wave)
   set(${out_repeated} "${repeated}" PARENT_SCOPE)
 endfunction()
 
+# Keeps all directories of the build, once they have ended.
+function(_cuda_arch_note_all_directories directories)
+  set_property(GLOBAL PROPERTY _cuda_arch_all_directories "${directories}")
+endfunction()
+
 # All directories of the build.
 function(_cuda_arch_all_directories out)
   _cuda_arch_property(directories GLOBAL PROPERTY _cuda_arch_all_directories)
   if(directories STREQUAL "")
     _cuda_arch_escape(top "${CMAKE_BINARY_DIR}")
     _cuda_arch_directories_under(directories repeated "${top}")
-    set_property(GLOBAL PROPERTY _cuda_arch_all_directories "${directories}")
+    _cuda_arch_note_all_directories("${directories}")
   endif()
   set(${out} "${directories}" PARENT_SCOPE)
-endfunction()
-
-# A variable that is the same wherever it is set, as those of a language are; or "".
-function(_cuda_arch_variable_anywhere out name)
-  _cuda_arch_variable(value ${name} "")
-  if(value STREQUAL "")
-    _cuda_arch_property(value GLOBAL PROPERTY _cuda_arch_anywhere.${name})
-  endif()
-  if(value STREQUAL "")
-    _cuda_arch_all_directories(directories)
-    while(directories AND value STREQUAL "")
-      list(POP_FRONT directories directory)
-      _cuda_arch_unescape(directory "${directory}")
-      _cuda_arch_variable(value ${name} "${directory}")
-    endwhile()
-    set_property(GLOBAL PROPERTY _cuda_arch_anywhere.${name} "${value}")
-  endif()
-  set(${out} "${value}" PARENT_SCOPE)
 endfunction()
 
 # Some directories by configuration: the `configs`, and a field of each name. Where the generator

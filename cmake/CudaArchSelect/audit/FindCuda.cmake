@@ -1,7 +1,7 @@
 # What the compiler will be told about FindCUDA's objects. The OPTIONS of each call show only in the
 # scripts that FindCUDA writes, and a target's CUDA_ARCHITECTURES means nothing.
 
-_cuda_arch_use(support/Scope support/Text model/CompileSettings)
+_cuda_arch_use(support/Scope support/Text model/CompileSettings model/Decision gather/Toolkit)
 _cuda_arch_use(audit/Groups audit/Options audit/Summary)
 
 # The compile settings in one of those scripts.
@@ -87,4 +87,29 @@ function(_cuda_arch_group_loose_images id directory config)
   elseif(all)
     _cuda_arch_add_to_group(${maker} "${id}" "${directory}" legacy "${all}" "")
   endif()
+endfunction()
+
+# Groups FindCUDA's objects in a directory. They are held to the decision for the CUDA language, if
+# there is one and it is for the same release.
+function(_cuda_arch_audit_legacy directory config)
+  _cuda_arch_variable(id _cuda_arch_decision "${directory}")
+  _cuda_arch_load_field(compiler "${id}" toolkit.compiler)
+  set(same FALSE)
+  if(compiler)
+    _cuda_arch_is_same_release(same "${compiler}" "${CUDA_NVCC_EXECUTABLE}")
+  endif()
+  if(NOT same)
+    set(id "")
+  endif()
+  get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    _cuda_arch_property(sources TARGET ${target} PROPERTY SOURCES)
+    if(sources MATCHES "_generated_")
+      _cuda_arch_legacy_settings(all "${sources}" "${directory}" "${config}")
+      foreach(settings IN LISTS all)
+        _cuda_arch_add_to_group(${target} "${id}" "${directory}" legacy "${settings}" "")
+      endforeach()
+    endif()
+  endforeach()
+  _cuda_arch_group_loose_images("${id}" "${directory}" "${config}")
 endfunction()

@@ -7,7 +7,25 @@
 # ??                    a path, or known text behind an unknown condition
 # ?<property>=<target>  a library's options or links, which the caller can follow
 
-_cuda_arch_use(audit/Directories audit/Imports)
+_cuda_arch_use(support/Scope support/Text audit/Directories audit/Imports)
+
+# A variable that is the same wherever it is set, as those of a language are; or "".
+function(_cuda_arch_variable_anywhere out name)
+  _cuda_arch_variable(value ${name} "")
+  if(value STREQUAL "")
+    _cuda_arch_property(value GLOBAL PROPERTY _cuda_arch_anywhere.${name})
+  endif()
+  if(value STREQUAL "")
+    _cuda_arch_all_directories(directories)
+    while(directories AND value STREQUAL "")
+      list(POP_FRONT directories directory)
+      _cuda_arch_unescape(directory "${directory}")
+      _cuda_arch_variable(value ${name} "${directory}")
+    endwhile()
+    set_property(GLOBAL PROPERTY _cuda_arch_anywhere.${name} "${value}")
+  endif()
+  set(${out} "${value}" PARENT_SCOPE)
+endfunction()
 
 # AND, OR or NOT of some items: 0, 1 or "?".
 function(_cuda_arch_evaluate_logic out name items)
@@ -142,7 +160,8 @@ function(_cuda_arch_evaluate out out_maybe text config use)
   set(maybe "")
   string(ASCII 1 open) # one character, so that a plain "<" is text
   string(REPLACE "$<" "${open}" text "${text}")
-  string(REGEX REPLACE "(CONFIG|_ID|_VERSION|_LANGUAGE):>" "\\1:None>" text "${text}") # not the value
+  string(REGEX REPLACE "(CONFIG|_ID|_VERSION|_LANGUAGE):>" "\\1:None>" text "${text}"
+  )# not the value
   set(inside "^.([^:]*):?(.*)>$")
   while(text MATCHES "${open}[^${open}>]*>")
     set(expression "${CMAKE_MATCH_0}")

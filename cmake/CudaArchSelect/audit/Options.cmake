@@ -2,17 +2,7 @@
 #
 # They come as *items*: an escaped word, or "unread:<why>" where there may be more.
 
-_cuda_arch_use(support/Scope support/Text)
-
-# Whether some text is worth a closer look.
-function(_cuda_arch_may_matter out text)
-  set(flags "(sm|compute|lto)_[0-9$]|-arch|-code|gencode|compress|include-ptx|offload-|fatbin")
-  string(APPEND flags "|-optf|options-file|-dlto|-(ptx|cubin|optix-ir|dc)($|[ ;>])|rdc|device-c")
-  set(${out} FALSE PARENT_SCOPE)
-  if(text MATCHES "${flags}|-concat|-tile|-simt|_PROPERTY:|(^|[ ;:])([?@`]|[$]+[({A-Za-z])")
-    set(${out} TRUE PARENT_SCOPE)
-  endif()
-endfunction()
+_cuda_arch_use(support/Scope support/Text model/CompileSettings)
 
 # The canonical flags in some text, be it options, a command line or CMake code.
 function(_cuda_arch_flags_in_text out text)
@@ -149,4 +139,14 @@ function(_cuda_arch_read_items out items)
   endif()
   set(${out}.flags "${flags}" PARENT_SCOPE)
   set(${out}.unread "${unread}" PARENT_SCOPE)
+endfunction()
+
+# The architecture flags that options give to C++ sources.
+function(_cuda_arch_cxx_flags out options config)
+  set(flags "")
+  if(options MATCHES "(sm|compute)_[0-9]|COMPILE_OPTIONS>")
+    _cuda_arch_evaluated(options unread "${options}" "${config}" CXX)
+    _cuda_arch_naming_flags(flags "${options}")
+  endif()
+  set(${out} "${flags}" PARENT_SCOPE)
 endfunction()

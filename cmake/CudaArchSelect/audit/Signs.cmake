@@ -1,7 +1,7 @@
 # Signs of device code that the audit cannot see, which it reports as unchecked.
 
 _cuda_arch_use(support/Scope support/Text model/CompileSettings)
-_cuda_arch_use(audit/Groups audit/ProjectText audit/Summary audit/TargetFlags)
+_cuda_arch_use(audit/Groups audit/Options audit/ProjectText audit/Summary)
 
 # A path as messages show it: from the source folder, if it is in there.
 function(_cuda_arch_short_path out path)

@@ -1,6 +1,6 @@
 # Which of a target's sources are CUDA.
 
-_cuda_arch_use(support/Text audit/Options audit/ProjectText)
+_cuda_arch_use(support/Text audit/ProjectText)
 
 # The escaped paths in a SOURCES property, with "?" before those that count only maybe. "?.cu"
 # stands for those that only the generator can list.
@@ -81,6 +81,7 @@ function(_cuda_arch_cuda_sources out target names config)
       if(header)
         continue()
       elseif(flags OR options)
+        _cuda_arch_use(audit/Options)
         _cuda_arch_command_items(flags "${flags}" "${config}" CUDA)
         _cuda_arch_option_items(options "${options}" "${config}" CUDA)
         list(APPEND items ${flags} ${options})

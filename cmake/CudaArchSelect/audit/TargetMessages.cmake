@@ -47,7 +47,7 @@ function(_cuda_arch_packing_message out out_fixes form gpus codes target decisio
     set(${out_fixes} "To fix: remove --compress-mode, or install ${driver}.\n" PARENT_SCOPE)
   elseif(form STREQUAL "concatenated")
     _cuda_arch_describe_level(driver ${${decision}.toolkit.version} "")
-    set(text "The driver cannot read code that -concat has joined.\n<>")
+    set(text "Code that -concat has joined needs the toolkit's own driver.\n<>")
     if(NOT codes MATCHES "real.*real|virtual.*virtual")
       string(APPEND text "One architecture leaves nothing to join, so this build still loads.\n")
     endif()

@@ -4,28 +4,33 @@
 # Should the watch be lost, files are found by their include() lines, and the libraries that a
 # subdirectory imported, and the second use of a source folder, are "not checked".
 
-# Adds a line for each file to the directory property _cuda_arch_ran, and one for each binary
-# directory to the global property _cuda_arch_uses.<its source directory>.
+# The callback of that watch.
 function(_cuda_arch_watch_files name access value file stack)
-  if(NOT access STREQUAL "MODIFIED_ACCESS")
-    return()
-  elseif(stack MATCHES "/CMakeLists.txt$")
-    string(REGEX MATCH "[^;]+$" leaving "${stack}")
-    if(leaving STREQUAL "${CMAKE_CURRENT_SOURCE_DIR}/CMakeLists.txt" AND NOT file STREQUAL leaving)
-      set_property(
-        GLOBAL APPEND_STRING PROPERTY "_cuda_arch_uses.${CMAKE_CURRENT_SOURCE_DIR}"
-                                      "${CMAKE_CURRENT_BINARY_DIR}\n"
-      )
-      get_directory_property(names IMPORTED_TARGETS)
-      list(FILTER names EXCLUDE REGEX "^(CUDA|Threads|OpenMP)::")
-      if(names AND file) # the top directory returns to no file
-        _cuda_arch_use(audit/Imports)
-        _cuda_arch_note_imports("${names}")
-      endif()
-      return()
-    endif()
+  if(stack MATCHES "/cmake(/CudaArchSelect|-[0-9.]+/Modules)/[^;]+$")
+    # CMake's own files and ours, which are most of them.
+  elseif(access STREQUAL "MODIFIED_ACCESS")
+    _cuda_arch_note_file("${file}" "${stack}")
   endif()
-  set_property(DIRECTORY APPEND_STRING PROPERTY _cuda_arch_ran "${file}\n")
+endfunction()
+
+# Adds a line for a file to the directory property _cuda_arch_ran. As a directory ends, one for its
+# binary directory goes to the global property _cuda_arch_uses.<its source directory>.
+function(_cuda_arch_note_file file stack)
+  string(REGEX MATCH "[^;]+$" leaving "${stack}")
+  if(file STREQUAL leaving)
+    set_property(DIRECTORY APPEND_STRING PROPERTY _cuda_arch_ran "${file}\n")
+  elseif(file AND leaving STREQUAL "${CMAKE_CURRENT_SOURCE_DIR}/CMakeLists.txt")
+    set(uses "_cuda_arch_uses.${CMAKE_CURRENT_SOURCE_DIR}")
+    set_property(GLOBAL APPEND_STRING PROPERTY "${uses}" "${CMAKE_CURRENT_BINARY_DIR}\n")
+    get_directory_property(names IMPORTED_TARGETS)
+    list(FILTER names EXCLUDE REGEX "^(CUDA|Threads|OpenMP)::")
+    if(names)
+      _cuda_arch_use(audit/Imports)
+      _cuda_arch_note_imports("${names}")
+    endif()
+  else() # an empty line shows that the watch works
+    set_property(DIRECTORY APPEND_STRING PROPERTY _cuda_arch_ran "\n")
+  endif()
 endfunction()
 
 # Whether the build has found nvcc in any way, as by find_program. Without the CUDA language it may

@@ -56,3 +56,13 @@ function(_cuda_arch_is_only_list out settings entries)
     set(${out} TRUE PARENT_SCOPE)
   endif()
 endfunction()
+
+# Whether some text may hold such flags, and so is worth a closer look.
+function(_cuda_arch_may_matter out text)
+  set(flags "(sm|compute|lto)_[0-9$]|-arch|-code|gencode|compress|include-ptx|offload-|fatbin")
+  string(APPEND flags "|-optf|options-file|-dlto|-(ptx|cubin|optix-ir|dc)($|[ ;>])|rdc|device-c")
+  set(${out} FALSE PARENT_SCOPE)
+  if(text MATCHES "${flags}|-concat|-tile|-simt|_PROPERTY:|(^|[ ;:])([?@`]|[$]+[({A-Za-z])")
+    set(${out} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
