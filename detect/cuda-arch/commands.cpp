@@ -36,6 +36,12 @@ Driver declared_driver(const Options& options) {
   return options.driver ? Driver::parse(*options.driver) : Driver();
 }
 
+Detected declared_machine(const Options& options) {
+  Detected machine;
+  machine.gpus = declared_gpus(options, {});
+  return machine;
+}
+
 Gpus wanted_gpus(const Options& options) {
   const Driver driver = declared_driver(options);
   const Gpus declared = declared_gpus(options, driver);
@@ -84,7 +90,7 @@ int run_detect(const Options& options) {
   else if (options.json)
     print_machine_json(declared_gpus(options, {}));
   else
-    print_machine({declared_gpus(options, {}), {}, {}, "", false, ""});
+    print_machine(declared_machine(options));
   return 0;
 }
 

@@ -173,11 +173,14 @@ TEST(Partial, AVendorsListsExcuseNothingOfTheProgram) {
   EXPECT_TRUE(lacks("9.0", {build("90-real"), build("80-real"), wide, packed("90-real")}));
   EXPECT_TRUE(lacks("9.0", {build("90-real"), wide, build("80-real")}));
   EXPECT_FALSE(lacks("9.0", {build("90-real"), wide, build("80-real"), packed("70-real")}));
+  EXPECT_TRUE(lacks("8.6", {build("90a-real"), packed("60-real;70-real;80-real;90")}));
+  EXPECT_FALSE(lacks("8.6", {build("90a-real"), wide}));
 }
 
 TEST(Partial, AVendorMayStartWithANarrowList) {
   const Fatbin cudnn = build("70-real", Role::whole, "_ZN5cudnn1kEv");
   EXPECT_FALSE(lacks("9.0", {cudnn, packed("90-real")}));
+  EXPECT_TRUE(lacks("9.0", {build("100a-real"), cudnn, packed("90-real")}));
 }
 
 TEST(Partial, TheLibrariesOfCuda10HaveNothingFromAmpereOn) {

@@ -146,19 +146,23 @@ void print_problem(const File& file, const Gpu& gpu, const Judgement& judgement,
   print_table(rows);
 }
 
-// Explains what is refused, and what is partial unless it was only followed or is NVIDIA's.
+// Explains what is refused. What passes as partial is explained for one GPU, unless it was only
+// followed or is NVIDIA's.
 void print_problems(const Survey& survey, const Files& files) {
   size_t blocks = 0;
-  for (const File* file : files)
+  for (const File* file : files) {
+    bool is_owed = !is_refused(survey, *file) && file->needed_by.empty() &&
+                   (file->named || !is_nvidias(file->path));
     for (size_t i = 0; i < survey.gpus.size(); ++i) {
       const Judgement& judgement = file->judgements[i];
-      if (survey.refuses(*file, judgement) ||
-          (file->needed_by.empty() && (file->named || !is_nvidias(file->path))))
-        for (const Problem& problem : judgement.problems)
-          if ((!survey.refuses(*file, judgement) || survey.objects_to(*file, judgement, problem)) &&
-              ++blocks <= kBlocks)
-            print_problem(*file, survey.gpus[i], judgement, problem);
+      const bool refused = survey.refuses(*file, judgement);
+      for (const Problem& problem : judgement.problems)
+        if ((refused ? survey.objects_to(*file, judgement, problem) : is_owed) &&
+            ++blocks <= kBlocks)
+          print_problem(*file, survey.gpus[i], judgement, problem);
+      is_owed = is_owed && judgement.problems.empty();
     }
+  }
   if (blocks > kBlocks) {
     print_line("");
     print_line(std::to_string(blocks - kBlocks) +

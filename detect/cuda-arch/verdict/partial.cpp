@@ -44,12 +44,6 @@ std::set<int> sass_majors(const List& list) {
   return majors;
 }
 
-// NVIDIA's static libraries have general lists of their own, of four generations or more.
-bool has_vendor_list(const Part& part, const List& general, int capability) {
-  return part.loads && !general.empty() && sass_majors(part.list).size() >= 4 &&
-         general_targets(part.list, capability) != general;
-}
-
 struct Makers {
   List general; // the targets of the first own list that has any but a and f
   size_t vendor_start = 0;
@@ -60,14 +54,19 @@ struct Makers {
 
 Makers find_makers(const std::vector<Part>& parts, int capability) {
   Makers makers;
+  // NVIDIA's static libraries have general lists of their own, of four generations or more, and
+  // most of their SASS is compressed, which nvcc does not do by default.
   const auto is_vendors = [&](const Part& part) {
-    return part.nvidias || has_vendor_list(part, makers.general, capability);
+    const bool is_anothers = makers.general.empty()
+                                 ? part.compressed && !parts.front().compressed
+                                 : general_targets(part.list, capability) != makers.general;
+    return part.nvidias || (part.loads && is_anothers && sass_majors(part.list).size() >= 4);
   };
   size_t& start = makers.vendor_start;
   for (; start < parts.size() && !is_vendors(parts[start]); ++start)
     if (makers.general.empty())
       makers.general = general_targets(parts[start].list, capability);
-  // Own archives may follow. NVIDIA compresses most of its SASS, which nvcc does not by default.
+  // The maker's own archives may follow.
   size_t& end = makers.vendor_end;
   end = parts.size();
   while (end > start && !parts[end - 1].compressed && !is_vendors(parts[end - 1]))
@@ -109,7 +108,8 @@ std::vector<size_t> needed_parts(const std::vector<Part>& parts, int capability)
 
   const std::vector<List> loading(own_loading.begin(), own_loading.end());
   const auto is_needed = [&](const List& list) {
-    return (!makers.general.empty() && general_targets(list, capability) == makers.general) ||
+    return loading.empty() ||
+           (!makers.general.empty() && general_targets(list, capability) == makers.general) ||
            !is_spare(list, loading, capability);
   };
   std::vector<size_t> needed;

@@ -24,7 +24,10 @@ bool is_nvidias(Text path) {
 }
 
 bool is_nvidias_kernel(Text name) {
-  return starts_with(name, "_ZN5cudnn") || contains(name, "cutensor_internal") ||
+  for (const Text space : {"_ZN6cublas", "_ZN5cudnn", "_ZN8cusparse"})
+    if (starts_with(name, space))
+      return true;
+  return contains(name, "cutensor_internal") || contains(name, "__curandStateShared") ||
          (starts_with(name, "sm") && contains(name, "_xmma_"));
 }
 

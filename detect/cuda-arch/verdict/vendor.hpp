@@ -8,7 +8,7 @@ namespace cuda_arch {
 // Told by the file's name.
 bool is_nvidias(Text path);
 
-// Told by a kernel's mangled name, for the static libraries that start or end with a narrow list.
+// Told by a kernel's mangled name. Most of NVIDIA's have no such mark.
 bool is_nvidias_kernel(Text name);
 
 // Whether it is one of CUPTI's, which many libraries carry as data and use only to profile.
