@@ -1,24 +1,28 @@
 """Times cuda-arch inspect with a warm cache, in turn with a rival: cuobjdump on ELF files, whose
-counts of images must agree or the exit code is 1, and Python's zipfile on wheels."""
+counts of images must agree or the exit code is 1, and Python's zipfile on wheels. With --many,
+also coverage on a folder of 10,000 copies of a file."""
 
 import argparse
 import json
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 import zipfile
 from collections import Counter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 Counts = Counter[tuple[str, str]]
 Command = list[str | Path]
 
 # Unpacks every member and keeps none, so that no disk slows the rival down.
 UNZIP = "import sys, zipfile; zipfile.ZipFile(sys.argv[1]).testzip()"
+MANY = 10_000
 
 
 class Cost(NamedTuple):
@@ -31,9 +35,9 @@ class Cost(NamedTuple):
         return f"{self.milliseconds:.0f} ms ({self.cpu_milliseconds:.0f} of CPU)"
 
 
-def our_counts(tool: Path, path: Path) -> Counts:
+def our_counts(files: list[dict[str, Any]]) -> Counts:
     counts: Counts = Counter()
-    for file in json.loads(subprocess.check_output([tool, "inspect", "--json", path]))["files"]:
+    for file in files:
         for image in file["images"]:
             if image["kind"] in ("sass", "ptx"):  # cuobjdump lists no others, and shows no f
                 counts[image["kind"], image["arch"].rstrip("f")] += image["count"]
@@ -69,8 +73,9 @@ def is_elf(path: Path) -> bool:
 
 
 def measure(tool: Path, path: Path, rounds: int) -> bool:
-    counts = our_counts(tool, path)  # also warms the cache
-    compare = is_elf(path)
+    files = json.loads(subprocess.check_output([tool, "inspect", "--json", path]))["files"]
+    counts = our_counts(files)
+    compare = is_elf(path) and not files[0]["as_data"]  # cuobjdump does not see those
     agree = not compare or counts == their_counts(path)
     commands: dict[str, Command] = {"inspect": [tool, "inspect", path]}
     if compare and counts:
@@ -89,13 +94,26 @@ def measure(tool: Path, path: Path, rounds: int) -> bool:
     return agree
 
 
+def measure_many(tool: Path, sample: Path, rounds: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for index in range(MANY):
+            shutil.copy(sample, Path(folder, f"{index}-{sample.name}"))
+        for flags in [[], ["--json"]]:
+            each = median(tuple(cost([tool, "coverage", folder, *flags]) for _ in range(rounds)))
+            name = " ".join(["coverage", *flags])
+            print(f"{MANY} copies of {sample.name}: {name} {each}, {each.mebibytes:.0f} MiB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("paths", nargs="+", type=Path, help="libraries, wheels or folders")
+    parser.add_argument("paths", nargs="*", type=Path, help="libraries, wheels or folders")
     parser.add_argument("--tool", type=Path, default="build/detect/cuda-arch/cuda-arch")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--many", type=Path, metavar="FILE", help="a small file with device code")
     options = parser.parse_args()
     agreed = [measure(options.tool.resolve(), path, options.rounds) for path in options.paths]
+    if options.many:
+        measure_many(options.tool.resolve(), options.many, options.rounds)
     sys.exit(0 if all(agreed) else 1)
 
 
