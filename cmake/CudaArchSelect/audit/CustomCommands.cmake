@@ -5,23 +5,35 @@ _cuda_arch_use(audit/Calls audit/FileText audit/Groups audit/Options audit/Signs
 
 # Whether a call of add_custom_command or add_custom_target compiles CUDA code, by the look of it.
 function(_cuda_arch_calls_nvcc out call)
-  set(text "${${call}.text}")
+  _cuda_arch_call_fields(call "${call}")
+  set(text "${call.text}")
   set(blank "[ \t\r\n;]+")
   if(text MATCHES "^[^(]*(target|TARGET)" AND NOT text MATCHES "${blank}ALL${blank}")
     # Projects test their installation so, by hand.
     string(REGEX REPLACE "-D *CMAKE_CUDA_COMPILER[:=][^ \t\n]*" "" text "${text}")
   endif()
-  string(REGEX REPLACE "(COMMENT|echo)${blank}\"[^\"]*\"" "" text "${text}")
-  _cuda_arch_assigned_text(assigned ${call})
-  set(variable "\\\${([A-Za-z_]*(CUDA_COMPILER|NVCC|NVCC_EXECUTABLE|nvcc))}")
-  string(REGEX MATCH "[ \t\n\"](${variable}|nvcc[ \t\r\n;])" assigned "${assigned}")
-  string(REGEX REPLACE "${variable}" nvcc text "${text} ${assigned} ")
-  _cuda_arch_expand_references(text "${text}" "${${call}.file}" "${${call}.directory}")
+  string(REGEX REPLACE "COMMENT${blank}\"[^\"]*\"" "" text "${text}")
+  string(REGEX REPLACE "${blank}COMMAND${blank}" " & " text "${text}")
+  string(REGEX REPLACE "[ \"]echo${blank}[^&|;]*" " " text "${text}")
+
+  set(nvcc "\\\${([A-Za-z_]*(CUDA_COMPILER|NVCC|NVCC_EXECUTABLE|nvcc))}")
+  string(REGEX MATCHALL "[&|] +\"?[$]{[a-zA-Z_0-9]+}|[$]{ARG[NV]}" programs "${text}")
+  string(REGEX REPLACE "[$]{(CMAKE_COMMAND|[A-Za-z0-9_]*_EXECUTABLE)}" "" programs "${programs}")
+  string(REPLACE ";" " " programs " ${programs}")
+  _cuda_arch_passed_text(passed "${programs}" "${call}")
+  string(REGEX MATCH "[ \t\n\"(](${nvcc}|nvcc[ \t\r\n;])" passed "${passed}")
+  string(REGEX REPLACE "${nvcc}" nvcc text "${text} ${passed} ")
+  _cuda_arch_expand_references(text "${text}" "${call.file}" "${call.directory}")
   string(REGEX REPLACE "nvcc\"?${blank}(--version|-V|--list-gpu)" "" text "${text}")
+
   set(${out} FALSE PARENT_SCOPE)
-  if(text MATCHES "[ \t\n;\"/=]nvcc(\\.exe)?[ \t\r\n;\"]|-gencode|-(offload|cuda-gpu)-arch=sm_")
+  set(end "[ \t\r\n;\"$>]")
+  if(text MATCHES "[ \t\n;\"/=:(]nvcc(\\.exe)?${end}|-gencode|-(offload|cuda-gpu)-arch=sm_")
     set(${out} TRUE PARENT_SCOPE)
-  elseif(text MATCHES "\\.cu[ \t\r\n;\"]" AND text MATCHES "\\.(ptx|cubin|fatbin)|[ =]sm_[0-9$]")
+  elseif(
+    text MATCHES
+    "\\.(ptx|cubin|fatbin)${end}.*\\.cu${end}|\\.cu${end}.*-arch=sm_|-arch=sm_.*\\.cu${end}"
+  )
     set(${out} TRUE PARENT_SCOPE) # through a script
   endif()
 endfunction()
@@ -65,7 +77,7 @@ function(_cuda_arch_check_custom_commands directories)
   set(keys "")
   foreach(call IN LISTS calls)
     _cuda_arch_call_fields(call "${call}")
-    _cuda_arch_calls_nvcc(compiles call)
+    _cuda_arch_calls_nvcc(compiles "${call}")
     if(NOT compiles OR call.file MATCHES "/FindCUDA.cmake$") # a copy, whose objects are read
       continue()
     endif()
