@@ -1,21 +1,17 @@
-"""CUDA_ARCH_FORCE: the wrapper as a program, and build folders over time."""
+"""CUDA_ARCH_FORCE in projects."""
 
+import json
 import os
-import random
 import re
 import shlex
-import signal
 from pathlib import Path
 
 import pytest
-from differential.oracle import dry_run
 from harness import (
     APP,
-    BUILD,
     CMAKE,
     INCLUDE,
     PROJECT,
-    ROOT,
     clang,
     driver,
     expand,
@@ -26,63 +22,15 @@ from harness import (
     toolkit,
 )
 from project_cases import cases, replay
-from test_flags import CASES, Command, random_command
+from test_force_wrapper import BLEND
 
-SOURCE = ROOT / "detect" / "force" / "wrapper.cpp"
 FIXED = "set(CMAKE_CUDA_ARCHITECTURES 75)"
-
-
-def wrapper(path, compiler, entries, program=BUILD / "tests" / "wrapper"):
-    codes = "+".join(sorted(expand(entries)))
-    settings = f"\nCudaArchSelect wrapper\n{compiler}\n{codes}\n103:100f+121:120f\n"
-    path.write_bytes(program.read_bytes() + settings.encode())
-    path.chmod(0o755)
-    return path
+LIBRARY = "add_library(app OBJECT kernel.cu)"
 
 
 @cases("force")
 def test_projects(case, project):
     replay(case, project)
-
-
-@pytest.mark.parametrize("entries", ["86", "80-real;90;103", "90a-real;100;121-virtual"])
-def test_nvcc_builds_what_the_audit_expects(entries, tmp_path):
-    compiler = toolkit("13.0")
-    chance = random.Random(entries)
-    commands = [*map(Command.of, CASES), *(random_command("13.0", chance) for _ in range(100))]
-    commands = [c for c in commands if all(w.count("[") == w.count("]") for w in c.words)]
-    lines = [f'include("{ROOT}/tests/functions/ForceFlags.cmake")']
-    for c in commands:
-        values = [";".join(sorted(expand(entries))), c.entries, "\n".join(c.words), c.output]
-        lines.append(f"_cuda_arch_print_forced({' '.join(f'[==[{v}]==]' for v in values)})")
-    (tmp_path / "forced.cmake").write_text("\n".join(lines))
-    answers = run(CMAKE, "-P", tmp_path / "forced.cmake").quiet().out
-    forced = wrapper(tmp_path / "nvcc", compiler, entries)
-    for command, answer in zip(commands, re.findall("-- (.*)", answers), strict=True):
-        words = command.nvcc_words()
-        code, error = dry_run(forced, words)
-        if answer == "alone":
-            assert (code, error) == dry_run(compiler, words), shlex.join(words)
-        elif "Don't know what to do with" not in error:  # a stray word, which the audit refuses
-            # An lto_ image counts as SASS, and PTX alone gets one too.
-            lto = re.search("lto", " ".join(words)) and command.output in ("object", "fatbin")
-            more = {entry.replace("virtual", "real") for entry in expand(answer) if lto}
-            assert code == expand(answer) | more, f"{shlex.join(words)}\n{error}"
-
-
-def test_all_else_passes_through(tmp_path):
-    real = tmp_path / "the real one"
-    real.write_text('#!/bin/sh\nprintf "<%s>" "$@"\necho "$NVCC_APPEND_FLAGS" >&2\neval "$END"\n')
-    real.chmod(0o755)
-    forced = wrapper(tmp_path / "nvcc", real, "86-real")
-    env = {"END": "exit 42", "NVCC_APPEND_FLAGS": "-G -arch=sm_50"}
-    done = run(forced, "a b", "", "-arch=sm_35", '-DA="\\\n$', env=env)
-    assert done.out == '<-gencode=arch=compute_86,code=sm_86><a b><><-DA="\\\n$>'
-    assert (done.code, done.err) == (42, "-G \n")
-    assert run(forced, env={"END": "kill -TERM $$"}).code == -signal.SIGTERM
-    assert run("sh", "-c", 'echo input | "$0"', forced, env={"END": "cat"}).out.endswith("input\n")
-    real.unlink()
-    assert run(forced).says("[not-forced]", str(real)).code == 127
 
 
 def built(project, gpu, *arguments, **settings):
@@ -96,7 +44,7 @@ def built(project, gpu, *arguments, **settings):
 @pytest.mark.parametrize("order", [(INCLUDE, PROJECT), (PROJECT, INCLUDE)], ids=["early", "late"])
 def test_a_build_folder_follows_every_change(project, order):
     stop = 'if(EXISTS "${CMAKE_SOURCE_DIR}/stop")\nmessage(FATAL_ERROR stop)\nendif()'
-    project.write(*order, FIXED, "add_library(app OBJECT kernel.cu)", stop)
+    project.write(*order, FIXED, LIBRARY, stop)
     assert built(project, "8.6", "-DKEPT=1") == expand("75")
     assert built(project, "8.6", FORCE="ON") == expand("86")
     made = project.output("kernel.cu.o").stat().st_mtime_ns
@@ -113,19 +61,61 @@ def test_a_build_folder_follows_every_change(project, order):
     assert "/force/" not in cache
 
 
-def test_ccache_sees_another_gpu(project):
-    project.write(INCLUDE, PROJECT, FIXED, "add_library(app OBJECT kernel.cu)")
-    project.file("ccache/ccache.conf", "compiler_check = content")
-    settings = {"FORCE": "ON", "CMAKE_CUDA_COMPILER_LAUNCHER": tool("ccache")}
-    for gpu in ("8.6", "8.9", "8.6"):
-        assert built(project, gpu, **settings) == expand(gpu.replace(".", ""))
+@pytest.mark.parametrize(
+    "line",
+    [
+        "set(CMAKE_CUDA_COMPILER_LAUNCHER ccache)",
+        "set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE ccache)",
+        """set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE "true 'a' && A='b && c' ccache")""",
+    ],
+)
+def test_ccache_sees_another_gpu_and_hits_across_folders(project, line):
+    tool("ccache")
+    project.write(INCLUDE, PROJECT, FIXED, line, LIBRARY)
+    project.file("ccache/ccache.conf", "compiler_check = %compiler% --version")
+    for folder, gpu in (("one", "8.6"), ("one", "8.9"), ("two", "8.6")):
+        project.binary = project.source / folder
+        assert built(project, gpu, FORCE="ON") == expand(gpu.replace(".", ""))
     counts = run("ccache", "--print-stats", env={"CCACHE_DIR": str(project.source / "ccache")})
     counts.says("direct_cache_hit 1")
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", "set(CMAKE_CUDA_ARCHITECTURES 90 100)"),
+        ("set(CMAKE_CUDA_ARCHITECTURES 90 100)", ""),
+        ('set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "")', ""),
+        ("", 'set(CMAKE_CUDA_FLAGS "-gencode arch=compute_90,code=sm_90")'),
+    ],
+)
+def test_an_emptied_kernel_stops_the_build_wherever_the_list_was_given(project, before, after):
+    project.write(before, INCLUDE, PROJECT, after, LIBRARY).file("kernel.cu", BLEND)
+    assert project.configure(env=driver("8.6"), FORCE="ON").code == 0
+    for _ in range(2):
+        done = run(CMAKE, "--build", project.binary)
+        assert done.says("has a body for 90", "blend(int*)").code != 0
+    assert built(project, "8.6", re.search(r"-DCUDA_ARCH_CHECK=\w+", done.said)[0]) == expand("86")
+    assert project.configure(env=driver("8.6"), CHECK="error").code == 0
+    assert run(CMAKE, "--build", project.binary).code != 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "set(CMAKE_CUDA_ARCHITECTURES 86 90)",
+        'set(CMAKE_CUDA_FLAGS "-gencode arch=compute_90a,code=sm_90a")',
+        'set(CMAKE_CUDA_FLAGS "-arch=compute_86 -code=sm_86,sm_90")',
+    ],
+)
+def test_a_kernel_that_the_project_itself_leaves_empty_builds(project, line):
+    project.write(INCLUDE, PROJECT, line, LIBRARY).file("kernel.cu", BLEND)
+    assert built(project, "8.6", FORCE="ON") == expand("86")
+
+
 def test_another_toolkit(project):
     old, new = (Path(toolkit(version)) for version in ("12.4", "12.9"))
-    project.write(INCLUDE, PROJECT, FIXED, "add_library(app OBJECT kernel.cu)")
+    project.write(INCLUDE, PROJECT, FIXED, LIBRARY)
     link = project.source / "cuda"
     link.symlink_to(old.parents[1])
     built(project, "8.6", FORCE="ON", CMAKE_CUDA_COMPILER=link / "bin" / "nvcc")
@@ -140,46 +130,79 @@ def test_another_toolkit(project):
     run(tool("cuobjdump"), "-ptx", project.output("kernel.cu.o")).says(".version 8.4")
 
 
-def test_the_toolkit_is_beside_the_wrapper_and_installed_files_name_it(project):
-    project.write(INCLUDE, PROJECT, "add_subdirectory(sub)", minimum="3.10")
+def test_no_variable_or_property_names_the_wrapper(project):
+    project.file(
+        "look.cmake",
+        "get_cmake_property(names VARIABLES)",
+        'list(FILTER names EXCLUDE REGEX "^(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA|_override|seen)$")',
+        "get_target_property(launcher app CUDA_COMPILER_LAUNCHER)",
+        "foreach(name IN LISTS names ITEMS launcher)",
+        '  if("${${name}}" MATCHES "CudaArchSelect/[f]orce|D_CUDA_ARCH_[L]IST")',
+        '    message(FATAL_ERROR "${name} is ${${name}}")',
+        "  endif()",
+        "endforeach()",
+    )
+    look = 'include("${CMAKE_SOURCE_DIR}/look.cmake")'
+    project.file("sub/CMakeLists.txt", "add_library(sub ../kernel.cu)", look)
+    finds = ["find_package(CUDA)", "find_package(CUDAToolkit)"]
+    later = f"cmake_language(DEFER CALL {look[:-1].replace('(', ' ', 1)})"
+    project.write(
+        INCLUDE, "project(app CXX CUDA)", *finds, APP, "add_subdirectory(sub)", look, later
+    )
+    project.configure(env=driver("8.6"), FORCE="ON").quiet().says("2 targets are built for 86")
+
+
+@pytest.mark.parametrize("minimum", ["3.5", "3.22"])
+@pytest.mark.parametrize("wrapped", ["never", "before", "after"])
+def test_other_custom_commands_are_as_without_force(project, minimum, wrapped):
+    wrap = "function(add_custom_target)\n_add_custom_target(${ARGV} COMMENT ours)\nendfunction()"
     project.file(
         "sub/CMakeLists.txt",
-        'get_filename_component(bin "${CMAKE_CUDA_COMPILER}" DIRECTORY)',
-        'get_filename_component(lib "${bin}/../nvvm" ABSOLUTE)',
-        'execute_process(COMMAND "${bin}/ptxas" --version)',
-        'file(WRITE "${CMAKE_BINARY_DIR}/app.pc" "${CMAKE_CUDA_COMPILER}\\n${bin}/ptxas\\n${lib}")',
-        'install(FILES "${CMAKE_BINARY_DIR}/app.pc" DESTINATION lib)',
+        f"cmake_minimum_required(VERSION {minimum})",
+        r"""add_custom_command(OUTPUT a COMMAND echo "b;c" "" [[${d} \ "]] "e[" nvcc VERBATIM)""",
+        "add_custom_command(OUTPUT b COMMAND touch b DEPENDS a DEPFILE b.d)",
+        "add_custom_target(t ALL true DEPENDS b)",
+        "add_custom_command(TARGET t COMMAND cd .. && true)",
+        "cmake_policy(GET CMP0116 state)",
+        'message(STATUS "LIST=${state}")',
     )
-    compiler = Path(toolkit("12.9"))
-    project.configure(env=driver("8.6"), FORCE="ON", CMAKE_CUDA_COMPILER=compiler).says("ptxas: ")
-    env = {"DESTDIR": str(project.source)}
-    run(CMAKE, "--install", project.binary, "--prefix", "/usr", env=env).quiet()
-    paths = [compiler, compiler.with_name("ptxas"), compiler.parents[1] / "nvvm"]
-    assert (project.source / "usr/lib/app.pc").read_text().split("\n") == [*map(str, paths)]
+    lines = [wrap * (wrapped == "before"), INCLUDE, wrap * (wrapped == "after")]
+    project.write(*lines, "project(app NONE)", "add_subdirectory(sub)")
+    seen = []
+    for force in ("OFF", "ON"):
+        done = project.configure("-GNinja", FORCE=force)
+        steps = json.loads(run(tool("ninja"), "-C", project.binary, "-t", "compdb").out)
+        seen.append((done.list, steps, done.err.count("Deprecat")))
+    assert seen[0] == seen[1]
 
 
-def test_targets_that_point_beside_the_wrapper_are_exported_with_the_toolkit(project):
+@pytest.mark.parametrize("hook", ["_cuda_arch_after_file", "_cuda_arch_force_find_cuda"])
+def test_a_lost_hook_is_never_a_pass(project, hook):
+    library = ["set(CMAKE_CUDA_ARCHITECTURES 90)", "add_library(sub ../kernel.cu)"]
+    if "find" in hook:
+        library = ["cuda_add_library(sub ../kernel.cu OPTIONS -arch=sm_90)"]
+    project.file("sub/CMakeLists.txt", *library)
+    lose = f"function({hook})\nendfunction()"
     project.write(
-        INCLUDE,
-        PROJECT,
-        'get_filename_component(root "${CMAKE_CUDA_COMPILER}/../.." ABSOLUTE)',
-        'add_compile_definitions("PTXAS=${root}/bin/ptxas")',
-        "add_library(app SHARED kernel.cu)",
-        'target_include_directories(app PUBLIC "${root}/include")',
-        'target_compile_definitions(app PUBLIC "NVCC=${CMAKE_CUDA_COMPILER}")',
-        'set_property(TARGET app PROPERTY INSTALL_RPATH "${root}/lib")',
-        "install(TARGETS app EXPORT app)",
-        "install(EXPORT app DESTINATION lib)",
-        "export(TARGETS app FILE exported.cmake)",
+        INCLUDE, lose, "project(app CXX CUDA)", "find_package(CUDA)", "add_subdirectory(sub)"
     )
-    compiler = Path(toolkit("12.9"))
-    settings = {"CMAKE_CUDA_COMPILER": compiler, "CMAKE_EXPORT_COMPILE_COMMANDS": "ON"}
-    project.configure(env=driver("8.6"), FORCE="ON", **settings).quiet()
-    exported = project.output("exported.cmake").read_text()
-    assert f'"NVCC={compiler}"' in exported
-    assert f'"{compiler.parents[1]}/include"' in exported
-    assert f"{compiler.parents[1]}/lib" in project.output("cmake_install.cmake").read_text()
-    assert f"PTXAS={compiler.parent}/ptxas" in project.output("compile_commands.json").read_text()
+    project.configure(env=driver("8.6"), FORCE="ON").refused("not-covered", "[not-forced]")
+
+
+def test_an_option_from_a_preload_file_is_overruled_for_one_configure_at_a_time(project):
+    preset = project.file("preset.cmake", 'set(Kokkos_ARCH_PASCAL60 ON CACHE BOOL "" FORCE)')
+    project.file(
+        "lib/CMakeLists.txt",
+        "project(Kokkos NONE)",
+        "set(KOKKOS_CXX_COMPILER_ID NVIDIA)",
+        'option(Kokkos_ARCH_AMPERE86 "" OFF)',
+        'message(STATUS "LIST=${Kokkos_ARCH_PASCAL60};${Kokkos_ARCH_AMPERE86}")',
+    )
+    project.write(INCLUDE, "project(app NONE)", "add_subdirectory(lib)")
+    env = driver("8.6")
+    first = project.configure("-C", preset, "-DKokkos_ENABLE_CUDA=ON", env=env, FORCE="ON")
+    assert [first.list, project.configure(env=env).list] == ["OFF;ON"] * 2
+    assert project.configure(env=env, FORCE="OFF").list == "ON;OFF"
 
 
 def test_a_projects_cached_default_is_refused_with_a_fix(project):

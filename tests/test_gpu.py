@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from harness import BUILD, INCLUDE, MODULE, example, nvcc, run, toolkit_version, toolkits
+from harness import BUILD, CMAKE, INCLUDE, MODULE, example, nvcc, run, toolkit_version, toolkits
 
 
 @pytest.fixture(name="capability")
@@ -177,3 +177,23 @@ def test_force_makes_a_hard_coded_project_run(project, capability, lines):
         assert done.code == 0, str(done)
         project.build(env={})
         assert run(project.output("app"), env={}).out == printed
+
+
+def test_force_stops_at_a_kernel_that_would_do_nothing(project, capability):
+    if float(capability) >= 12:
+        pytest.skip("needs a GPU that is older than 12.0")
+    project.write(
+        "project(app CUDA)", "set(CMAKE_CUDA_ARCHITECTURES 120)", "add_executable(app app.cu)"
+    )
+    project.file(
+        "app.cu",
+        "#include <cstdio>",
+        '__global__ void blend() {\n#if __CUDA_ARCH__ >= 1200\nprintf("ran");\n#endif\n}',
+        "int main() { blend<<<1, 1>>>(); return cudaDeviceSynchronize(); }",
+    )
+    force = [f"-DCMAKE_PROJECT_INCLUDE_BEFORE={MODULE}", "-DCUDA_ARCH_FORCE=ON"]
+    assert project.configure(*force, env={}).code == 0
+    assert run(CMAKE, "--build", project.binary, env={}).says("[not-covered]", "blend").code != 0
+    assert project.configure(env={}, CHECK="warn").code == 0
+    project.build(env={})
+    assert run(project.output("app"), env={}).quiet().out == ""  # the fault, as it would have been

@@ -7,15 +7,30 @@ import pytest
 from harness import APP, CMAKE, INCLUDE, PROJECT, ROOT, SHOW, driver, images, run, script, tool
 
 RELEASE_1_0 = "6b793f3"
-PARTS = ["cmake", "detect/probe", "templates"]
+RELEASE_1_1 = "7d8f963"
+PARTS = ["cmake", "detect/force", "detect/probe", "templates"]
 GPU = driver("8.6")
 
 
-def release(folder):
+def release(folder, commit=RELEASE_1_0):
     folder.mkdir(parents=True)
     archive = folder / "release.tar"
-    if run(tool("git"), "-C", ROOT, "archive", "-o", archive, RELEASE_1_0, *PARTS).code != 0:
-        pytest.skip("release 1.0 is not in this checkout's history")
+    if (
+        run(
+            tool("git"),
+            "-C",
+            ROOT,
+            "archive",
+            "-o",
+            archive,
+            commit,
+            "cmake",
+            "detect",
+            "templates",
+        ).code
+        != 0
+    ):
+        pytest.skip("the release is not in this checkout's history")
     run(CMAKE, "-E", "tar", "xf", archive, cwd=folder).quiet()
 
 

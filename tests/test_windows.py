@@ -5,7 +5,8 @@ import re
 
 import pytest
 import wine
-from harness import APP, ROOT, driver, run, tool
+from harness import APP, ROOT, driver, images, run, tool
+from test_force_wrapper import BLEND
 from wine.stand_ins import Project as Vcxproj
 
 GTX_1060 = driver("6.1 NVIDIA GeForce GTX 1060", cuda="13.0", version="581.57")
@@ -112,6 +113,10 @@ def test_ninja_finds_a_toolkit_and_forces_it(tmp_path):
     project = wine.Project(tmp_path / "a project")
     again = 'set(CMAKE_CUDA_COMPILER "$ENV{ProgramFiles}/NVIDIA GPU Computing Toolkit/CUDA/v13.0'
     own = ["set(CMAKE_CUDA_ARCHITECTURES 90)", "add_executable(app ../main.cu)"]
+    own += ["set_property(TARGET app PROPERTY CUDA_SEPARABLE_COMPILATION ON)"]
+    own += ["add_library(emptied OBJECT EXCLUDE_FROM_ALL blend.cu)"]
+    own += ['add_custom_target(code ALL nvcc -fatbin "${CMAKE_SOURCE_DIR}/kernel.cu" -arch=sm_80)']
+    project.file("sub/blend.cu", BLEND)
     project.file("sub/CMakeLists.txt", f'{again}/bin/nvcc")', *own)
     project.write("project(app CUDA)", "add_subdirectory(sub)")
     env = wine.developer_prompt(driver("8.6", cuda="13.0", version="581.57"), cuda=None)
@@ -120,6 +125,9 @@ def test_ninja_finds_a_toolkit_and_forces_it(tmp_path):
     done.quiet().says("Toolkit 13.0", "as CMake finds no nvcc, among 13.0 and 13.5")
     project.build(env=env)
     assert wine.images(project.output("app.exe")) == {"86-real", "86-virtual"}
+    assert images(project.output("kernel.fatbin")) == {"86-real", "86-virtual"}
+    done = wine.run(wine.cmake(), "--build", wine.path(project.binary), "-t", "emptied", env=env)
+    assert done.says("has a body for 90", "blend").code != 0
 
 
 def test_a_script_detects_from_an_ordinary_prompt(tmp_path):
@@ -196,15 +204,16 @@ def test_the_wrapper_passes_words_on(tmp_path):
     main = f"int main(int n, char** v) {{ {body} exit(7); }}"
     wine.write(tmp_path / "echo.cpp", "#include <stdio.h>", "#include <stdlib.h>", main)
     (tmp_path / "flags").write_text("-arch=sm_35 -G")
-    real, forced = tmp_path / "real one.exe", tmp_path / "nvcc.exe"
+    real, forced = tmp_path / "real one.exe", tmp_path / "wrapper.exe"
     wrapper = ROOT / "detect" / "force" / "wrapper.cpp"
     for source, program in ((tmp_path / "echo.cpp", real), (wrapper, forced)):
         run(tool(wine.MINGW), "-std=c++11", *STRICT, source, "-o", program).quiet()
-    with forced.open("a", newline="\r\n") as file:
-        file.write(f"\nCudaArchSelect wrapper\n{wine.path(real)}\n+86-real\n+\nkey\n")
 
     env = {"NVCC_APPEND_FLAGS": "-g -arch=sm_50"}
-    done = wine.run(forced, "a b\\", '"c"', "", "-optf", "flags", env=env, cwd=tmp_path)
+    words = [wine.path(real), "-D_CUDA_ARCH_LIST=86-real", "a b\\", '"c"', "", "-optf", "flags"]
+    done = wine.run(forced, *words, env=env, cwd=tmp_path)
     copy = next(tmp_path.glob("options-*"))
     assert (done.code, copy.read_text()) == (7, " -G")
-    assert done.says('code=sm_86><a b\\><"c"><><-optf><', f"{copy.name}>-g").out.endswith("-g \n")
+    assert done.says('<a b\\><"c"><><-optf><', f"{copy.name}><--gen", "sm_86>-g").out.endswith(
+        "-g \n"
+    )

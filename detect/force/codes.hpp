@@ -34,14 +34,15 @@ using Codes = std::vector<Code>;
 struct Plan {
   Codes codes;    // with none, commands get nvcc's default
   Words families; // "103:100f" says that 100f code loads on 10.3
+  bool warns;     // whether an emptied kernel is only a warning
 };
 
 template <class Item>
 bool has(const std::vector<Item>& items, const Item& wanted) {
-  bool found = false;
-  for (const Item& item : items)
-    found = found || item == wanted;
-  return found;
+  for (const Item& item : items) // NOLINT(readability-use-anyofallof): <algorithm> is slow to read
+    if (item == wanted)
+      return true;
+  return false;
 }
 
 template <class Item>
@@ -87,6 +88,22 @@ inline Codes read_codes(const std::string& text) {
     add(codes, read_code(entry.substr(0, entry.find('-')), ends_with(entry, "-real")));
   }
   return codes;
+}
+
+// What follows the = of an option.
+inline std::string value_of(const std::string& option) {
+  return option.substr(option.find('=') + 1);
+}
+
+// The plan in a text such as 86-real+86-virtual+103:100f+warn. Any other part is there only to
+// change the command, so that it runs again.
+inline Plan read_plan(const std::string& text) {
+  Plan plan{{}, split(text, "+"), false};
+  plan.warns = has(plan.families, std::string("warn"));
+  for (const Code& code : read_codes(text))
+    if (code.number)
+      plan.codes.push_back(code);
+  return plan;
 }
 
 // Whether a code is of an a or f architecture that loads on a capability.
@@ -137,6 +154,24 @@ inline Code single_code(const Codes& codes, const Codes& asked, Output output) {
     if (rank(code) < rank(best))
       best = code;
   return {best.number, best.suffix, sass};
+}
+
+// The lowest of some codes, a before f before plain. Its number is 0 if that is not known.
+inline Code lowest_code(const Codes& codes) {
+  return codes.empty() ? Code{0, 0, false} : single_code(codes, {}, Output::ptx);
+}
+
+// What the project asked of a command to which the module gave the plan's codes, in place of the
+// `replaced` ones. Flags for a or f code do not count: they add to a list, for some GPUs.
+inline Codes projects_codes(const Codes& asked, const Plan& plan, Codes replaced) {
+  Codes ours;
+  for (const Code& code : asked) {
+    if (has(plan.codes, code) && !has(ours, code))
+      ours.push_back(code);
+    else if (!code.suffix)
+      add(replaced, code);
+  }
+  return replaced;
 }
 
 } // namespace force

@@ -9,11 +9,37 @@
 #ifdef _WIN32
 #include <windows.h>
 #else
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
+#endif
+#ifdef __GNUC__
+#include <cxxabi.h>
 #endif
 
 namespace cuda_arch {
 namespace force {
+
+enum class Streams { shown, hidden };
+
+[[noreturn]] inline void fail(const std::string& what) {
+  fprintf(stderr, "CudaArchSelect [not-forced]: %s\n  To fix: run CMake again.\n", what.c_str());
+  exit(127);
+}
+
+// A kernel's name as it is written, where the C++ library can tell.
+inline std::string demangled(const std::string& name) {
+  std::string text = name;
+#ifdef __GNUC__
+  if (char* found = abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)) {
+    text = starts_with(name, "_Z") ? found : name;
+    free(found);
+  }
+#endif
+  return text;
+}
 
 // An argument as a Windows program reads it back from its command line.
 inline std::string windows_word(const std::string& word) {
@@ -76,6 +102,31 @@ inline bool replace_file(const std::string& from, const std::string& to) {
          (GetLastError() == ERROR_ALREADY_EXISTS && DeleteFileW(wide(from).c_str()));
 }
 
+inline void remove_file(const std::string& path) {
+  DeleteFileW(wide(path).c_str());
+}
+
+inline void make_folder(const std::string& path) {
+  CreateDirectoryW(wide(path).c_str(), nullptr);
+}
+
+inline void remove_empty_folder(const std::string& path) {
+  RemoveDirectoryW(wide(path).c_str());
+}
+
+inline Words files_in(const std::string& folder) {
+  Words paths;
+  WIN32_FIND_DATAW entry;
+  HANDLE search = FindFirstFileW(wide(folder + "/*").c_str(), &entry);
+  if (search != INVALID_HANDLE_VALUE) {
+    do
+      paths.push_back(folder + "/" + narrow(entry.cFileName));
+    while (FindNextFileW(search, &entry));
+    FindClose(search);
+  }
+  return paths;
+}
+
 inline unsigned long process_id() {
   return GetCurrentProcessId();
 }
@@ -86,14 +137,14 @@ inline std::string variable(const char* name) {
 }
 
 inline void set_variable(const char* name, const std::string& value) {
-  SetEnvironmentVariableW(wide(name).c_str(), wide(value).c_str());
+  SetEnvironmentVariableW(wide(name).c_str(), value.empty() ? nullptr : wide(value).c_str());
 }
 
-// Ends as the program does, or returns if it cannot be started.
-inline void become(const std::string& program, const Words& words) {
-  std::string line = windows_word(program);
+// Returns the program's exit code.
+inline int run_program(const Words& words, Streams streams) {
+  std::string line;
   for (const std::string& word : words)
-    line += " " + windows_word(word);
+    line += (line.empty() ? "" : " ") + windows_word(word);
   std::wstring command = wide(line);
   STARTUPINFOW start = {};
   start.cb = sizeof start;
@@ -101,15 +152,26 @@ inline void become(const std::string& program, const Words& words) {
   start.hStdInput = GetStdHandle(STD_INPUT_HANDLE);
   start.hStdOutput = GetStdHandle(STD_OUTPUT_HANDLE);
   start.hStdError = GetStdHandle(STD_ERROR_HANDLE);
+  if (streams == Streams::hidden) {
+    SECURITY_ATTRIBUTES inherited = {sizeof inherited, nullptr, TRUE};
+    start.hStdOutput = start.hStdError =
+        CreateFileW(L"NUL", GENERIC_WRITE, FILE_SHARE_WRITE, &inherited, OPEN_EXISTING, 0, nullptr);
+  }
   PROCESS_INFORMATION child = {};
   if (!CreateProcessW(nullptr, &command[0], nullptr, nullptr, TRUE, 0, nullptr, nullptr, &start,
                       &child))
-    return;
+    fail("Cannot run " + words[0]);
   SetConsoleCtrlHandler(nullptr, TRUE); // the child gets Ctrl+C too, and decides
   WaitForSingleObject(child.hProcess, INFINITE);
+  SetConsoleCtrlHandler(nullptr, FALSE);
   DWORD code = 1;
   GetExitCodeProcess(child.hProcess, &code);
-  ExitProcess(code);
+  return static_cast<int>(code);
+}
+
+// Ends as the program does.
+[[noreturn]] inline void become(const Words& words) {
+  ExitProcess(static_cast<UINT>(run_program(words, Streams::shown)));
 }
 
 #else
@@ -133,6 +195,30 @@ inline bool replace_file(const std::string& from, const std::string& to) {
   return rename(from.c_str(), to.c_str()) == 0;
 }
 
+inline void remove_file(const std::string& path) {
+  struct stat status = {};
+  if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) // not -o /dev/null
+    unlink(path.c_str());
+}
+
+inline void make_folder(const std::string& path) {
+  mkdir(path.c_str(), 0777);
+}
+
+inline void remove_empty_folder(const std::string& path) {
+  rmdir(path.c_str());
+}
+
+inline Words files_in(const std::string& folder) {
+  Words paths;
+  if (DIR* listing = opendir(folder.c_str())) {
+    while (const dirent* entry = readdir(listing))
+      paths.push_back(folder + "/" + entry->d_name);
+    closedir(listing);
+  }
+  return paths;
+}
+
 inline unsigned long process_id() {
   return static_cast<unsigned long>(getpid());
 }
@@ -143,20 +229,62 @@ inline std::string variable(const char* name) {
 }
 
 inline void set_variable(const char* name, const std::string& value) {
-  setenv(name, value.c_str(), 1);
+  if (value.empty())
+    unsetenv(name);
+  else
+    setenv(name, value.c_str(), 1);
 }
 
-// Replaces this process, so streams, signals and the exit code are the program's own. Returns if it
-// cannot be started.
-inline void become(const std::string& program, Words words) {
-  words.insert(words.begin(), program);
+// Replaces this process, so streams, signals and the exit code are the program's own.
+[[noreturn]] inline void become(const Words& words) {
   std::vector<char*> pointers(words.size() + 1);
   for (size_t at = 0; at < words.size(); ++at)
     pointers[at] = const_cast<char*>(words[at].c_str());
-  execvp(program.c_str(), pointers.data());
+  execvp(words[0].c_str(), pointers.data());
+  fail("Cannot run " + words[0]);
+}
+
+// Returns the program's exit code, as a shell would give it.
+inline int run_program(const Words& words, Streams streams) {
+  const pid_t child = fork();
+  if (child == 0) {
+    if (streams == Streams::hidden) {
+      const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+      dup2(nowhere, STDOUT_FILENO);
+      dup2(nowhere, STDERR_FILENO);
+    }
+    become(words);
+  }
+  int status = 0;
+  if (child < 0 || waitpid(child, &status, 0) < 0)
+    fail("Cannot run " + words[0]);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 #endif
+
+inline std::string read_file(const std::string& path) {
+  std::string text;
+  if (FILE* file = open_file(path, "rb")) {
+    char buffer[65536]; // NOLINT(*-avoid-c-arrays)
+    while (!feof(file) && !ferror(file))
+      text.append(buffer, fread(buffer, 1, sizeof buffer, file));
+    fclose(file);
+  }
+  return text;
+}
+
+inline bool write_file(const std::string& path, const std::string& text) {
+  FILE* file = open_file(path, "wb");
+  const bool written = file && fwrite(text.data(), 1, text.size(), file) == text.size();
+  return file && fclose(file) == 0 && written;
+}
+
+inline void remove_folder(const std::string& folder) {
+  for (const std::string& path : files_in(folder))
+    remove_file(path);
+  remove_empty_folder(folder);
+}
 
 } // namespace force
 } // namespace cuda_arch

@@ -69,11 +69,15 @@ def read_steps(steps, words):
 
 
 def dry_run(nvcc, words, environment=None, cwd=None):
-    """The code that nvcc would build from these arguments, and its complaint if it refuses."""
+    """The code that nvcc would build from these arguments, and its complaint if it refuses.
+
+    `nvcc` may be a tuple, with launchers first.
+    """
+    start = nvcc if isinstance(nvcc, tuple) else (nvcc,)
     environment = {k: v for k, v in (environment or {}).items() if k.startswith("NVCC_")}
     key = (nvcc, tuple(words), tuple(environment.items()))
     if key not in _answers:
-        done = run([nvcc, "--dryrun", *words], environment, cwd)
+        done = run([*start, "--dryrun", *words], environment, cwd)
         if done.returncode != 0:
             _answers[key] = frozenset(), " ".join(done.stderr.split()[-40:]) or "a failure"
         else:
@@ -115,10 +119,19 @@ def device_links(build):
     return entries
 
 
+def wrapper_for(entry):
+    """The wrapper of CUDA_ARCH_FORCE, which compile_commands.json leaves out, as any launcher."""
+    folder = Path(entry["directory"])
+    pattern = "CMakeFiles/CudaArchSelect/force/wrapper-*"
+    return next(path for build in (folder, *folder.parents) for path in build.glob(pattern))
+
+
 def ask(nvcc, entries, environment):
     commands = []
     for entry in entries:
         program, *words = shlex.split(entry["command"])
+        if Path(program).name.startswith("wrapper-"):
+            program, *words = words
         if Path(program).name != "nvcc":
             continue
         # With the names of the files gone, most commands have been seen before.
@@ -127,7 +140,8 @@ def ask(nvcc, entries, environment):
         if "-dlink" not in words:
             words[words.index(entry["file"])] = "k.cu"
         words[output] = "k.o"
-        compiler = program if "/CudaArchSelect/force/" in program else nvcc
+        forced = any(word.startswith("-D_CUDA_ARCH_LIST=") for word in words)
+        compiler = (wrapper_for(entry), program) if forced else nvcc
         answer = dry_run(compiler, words, environment, entry["directory"])
         commands.append(Command(target, tuple(words), *answer))
     return commands

@@ -1,25 +1,21 @@
 # The audit under CUDA_ARCH_FORCE: what the wrapper makes of each target's flags.
 
-_cuda_arch_use(support/Messages support/Scope model/Code model/CompileSettings model/Force)
-_cuda_arch_use(gather/Owner gather/Wrapper audit/ProjectText)
+_cuda_arch_use(support/Messages support/Scope support/Text model/Code model/CompileSettings)
+_cuda_arch_use(model/Force gather/Owner audit/ProjectText)
 
-# The codes that are wanted of a target, where the wrapper's are `forced`. cuda_arch_target or a
-# subproject's minimum may have given it others; an option then tells the wrapper.
-function(_cuda_arch_wanted_of out target forced)
-  get_target_property(directory ${target} BINARY_DIR)
-  _cuda_arch_variable(list _cuda_arch_assigned "${directory}")
+# The codes that are wanted of a target, where its directory's `option` has those `forced`.
+# cuda_arch_target may have given it others; an option of its own then tells the wrapper.
+function(_cuda_arch_wanted_of out target option forced)
   _cuda_arch_property(own TARGET ${target} PROPERTY _cuda_arch_own_list)
   _cuda_arch_property(entries TARGET ${target} PROPERTY CUDA_ARCHITECTURES)
-  if(own)
-    set(list "${own}")
-  endif()
   set(wanted "${forced}")
-  if(list)
-    _cuda_arch_entry_codes(wanted "${list}")
+  if(own)
+    _cuda_arch_entry_codes(wanted "${own}")
   endif()
   get_target_property(told ${target} _cuda_arch_told_wrapper)
   if(NOT wanted STREQUAL forced AND NOT told)
-    string(REPLACE ";" "+" flag "-D_CUDA_ARCH_LIST=${wanted}")
+    string(REPLACE ";" "+" codes "=${wanted}+")
+    string(REGEX REPLACE "=([0-9]+[af]?-[a-z]+[+])+" "${codes}" flag "${option}")
     set_property(TARGET ${target} PROPERTY _cuda_arch_told_wrapper TRUE)
     set_property(
       TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CUDA>:${flag}>
@@ -32,20 +28,31 @@ function(_cuda_arch_wanted_of out target forced)
   set(${out} "${wanted}" PARENT_SCOPE)
 endfunction()
 
-# Compile settings after a compiler has had them. `target` is "" for FindCUDA's objects. A compiler
-# that is no wrapper is noted, with its directory.
-function(_cuda_arch_forced_settings out settings compiler target directory)
+# Compile settings after the wrapper has had them. For FindCUDA's objects `target` is "", and
+# `script` is their text. Code without the option keeps its settings, and is noted.
+function(_cuda_arch_forced_settings out settings script target directory)
   set(${out} "${settings}" PARENT_SCOPE)
-  _cuda_arch_wrapper_codes(wanted "${compiler}")
-  if(NOT wanted)
+  set(command "${script}")
+  if(target)
+    _cuda_arch_variable(command CMAKE_CUDA_FLAGS "${directory}")
+    get_target_property(launched ${target} _cuda_arch_list_option)
+    if(NOT launched)
+      set(command "")
+    endif()
+  endif()
+  string(REGEX MATCH "-D_CUDA_ARCH_LIST=[^ \n]+" option "${command}")
+  if(option STREQUAL "")
     _cuda_arch_owner(owner "${directory}")
-    if(owner)
-      set_property(GLOBAL PROPERTY _cuda_arch_unforced_directory "${directory}")
-      set_property(GLOBAL PROPERTY _cuda_arch_unforced_compiler "${compiler}")
+    if(owner AND target)
+      set_property(GLOBAL APPEND PROPERTY _cuda_arch_unforced ${target})
+    elseif(owner)
+      set_property(GLOBAL APPEND PROPERTY _cuda_arch_unforced "objects of FindCUDA")
     endif()
     return()
-  elseif(target)
-    _cuda_arch_wanted_of(wanted ${target} "${wanted}")
+  endif()
+  string(REGEX MATCHALL "[0-9]+[af]?-[a-z]+" wanted "${option}")
+  if(target)
+    _cuda_arch_wanted_of(wanted ${target} "${option}" "${wanted}")
   endif()
   _cuda_arch_settings_fields(settings "${settings}")
   if(target AND NOT settings.numeric) # add_definitions may give it nothing but a or f code
@@ -83,30 +90,21 @@ function(_cuda_arch_excuse_variants out findings settings)
   set(${out} "${findings}" PARENT_SCOPE)
 endfunction()
 
-# The refusal because a project took the wrapper out again, or "".
-function(_cuda_arch_unforced_message out)
-  set(${out} "" PARENT_SCOPE)
-  _cuda_arch_property(directory GLOBAL PROPERTY _cuda_arch_unforced_directory)
-  _cuda_arch_property(compiler GLOBAL PROPERTY _cuda_arch_unforced_compiler)
-  if(directory)
-    set(pattern "set *\\( *(cmake_cuda_compiler|cuda_nvcc_executable)[ \t\n]")
-    _cuda_arch_find_in_project(file "${directory}" "${pattern}")
-    set(fix "remove the set() of the compiler from that file")
-    if(NOT file)
-      get_directory_property(folder DIRECTORY "${directory}" SOURCE_DIR)
-      set(file "${folder}/CMakeLists.txt")
-      set(fix "include the module at file scope, before CUDA is enabled or found")
-    endif()
-    _cuda_arch_message(
-      text
-      not-forced
-      "The project calls its compiler directly, so nothing can be forced there."
-      "Compiler ${compiler}"
-      "File     ${file}"
-      "To fix, do one of these:"
-      "  - ${fix}"
-      "  - do without, with\n      -DCUDA_ARCH_FORCE=OFF"
+# Adds a warning to an outcome if the wrapper did not get into some commands.
+function(_cuda_arch_tell_of_unforced out)
+  _cuda_arch_property(names GLOBAL PROPERTY _cuda_arch_unforced)
+  if(names)
+    list(REMOVE_DUPLICATES names)
+    _cuda_arch_prose(names "${names}")
+    set(
+      text "Some code is not forced, and is judged by the project's own flags.\nCode     ${names}"
     )
-    set(${out} "${text}" PARENT_SCOPE)
+    string(
+      APPEND text "\nTo fix: include the module before that code is added. If it is, this CMake"
+    )
+    string(APPEND text "\nor the project's copy of FindCUDA needs a newer CudaArchSelect.")
+    set(said.warnings "${${out}.warnings}")
+    _cuda_arch_add_message(said warning not-forced "${text}")
+    set(${out}.warnings "${said.warnings}" PARENT_SCOPE)
   endif()
 endfunction()

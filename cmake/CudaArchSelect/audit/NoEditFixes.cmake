@@ -1,7 +1,7 @@
 # The fixes that need no edit of the project: a known project's own variables, and CUDA_ARCH_FORCE.
 
 _cuda_arch_use(support/Scope support/Shell model/Decision model/Force model/KnownProjects)
-_cuda_arch_use(gather/Owner gather/Settings gather/Wrapper decide/JudgeTarget)
+_cuda_arch_use(gather/Owner gather/Settings decide/JudgeTarget)
 
 # The -D flags, each after a space, that give a known project some codes; "" if it has them.
 function(_cuda_arch_flags_for_project out project codes toolkit)
@@ -28,7 +28,7 @@ function(_cuda_arch_flags_for_project out project codes toolkit)
   endif()
 endfunction()
 
-# Those flags for the known project that a directory belongs to, or "".
+# Those flags for the known projects that a directory belongs to, or "".
 function(_cuda_arch_known_project_flags out directory codes toolkit)
   get_directory_property(source DIRECTORY "${directory}" SOURCE_DIR)
   _cuda_arch_known_projects(table)
@@ -38,7 +38,9 @@ function(_cuda_arch_known_project_flags out directory codes toolkit)
     _cuda_arch_variable(root ${name}_SOURCE_DIR "${directory}")
     set(inside FALSE)
     set(exported "")
-    if(root)
+    if(root AND NOT project.forms) # a bundled Kokkos hands its flag to all that use it
+      set(inside TRUE)
+    elseif(root)
       cmake_path(IS_PREFIX root "${source}" inside)
     endif()
     if(project.sign AND NOT project.if AND NOT inside)
@@ -59,7 +61,8 @@ function(_cuda_arch_known_project_flags out directory codes toolkit)
     elseif(NOT codes)
       break()
     endif()
-    _cuda_arch_flags_for_project(flags project "${codes}" ${toolkit})
+    _cuda_arch_flags_for_project(more project "${codes}" ${toolkit})
+    string(APPEND flags "${more}")
   endforeach()
   set(${out} "${flags}" PARENT_SCOPE)
 endfunction()
@@ -70,12 +73,7 @@ function(_cuda_arch_force_would_work out group toolkit)
   _cuda_arch_property(force GLOBAL PROPERTY _cuda_arch_force)
   _cuda_arch_load(decision ${${group}.id})
   _cuda_arch_owner(owner "${${group}.directory}")
-  set(reached "${owner}")
-  if(owner AND NOT ${group}.kind STREQUAL "legacy") # the project may have switched to another nvcc
-    _cuda_arch_variable(compiler CMAKE_CUDA_COMPILER "${${group}.directory}")
-    _cuda_arch_names_nvcc(reached "${compiler}" "${decision.toolkit.compiler}")
-  endif()
-  if(force OR ${toolkit}.clang OR CMAKE_GENERATOR MATCHES "Visual Studio" OR NOT reached)
+  if(force OR ${toolkit}.clang OR CMAKE_GENERATOR MATCHES "Visual Studio" OR NOT owner)
     return()
   elseif(decision.plan.codes AND NOT ${group}.ours)
     _cuda_arch_rewritten_settings(settings "${${group}.settings}" "${decision.plan.codes}")

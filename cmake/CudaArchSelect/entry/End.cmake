@@ -1,7 +1,7 @@
 # The end of configuration: the audit, and the commands' unfinished work.
 
 _cuda_arch_use(support/Messages support/Scope model/Decision)
-_cuda_arch_use(gather/CacheOrigin gather/Owner gather/Toolkit)
+_cuda_arch_use(gather/CacheOrigin gather/Owner gather/Toolkit audit/Watch)
 
 # Runs after the project's own deferred calls. Another deferred call may also requeue itself; give
 # up after 100 rounds.
@@ -13,27 +13,32 @@ function(_cuda_arch_end_of_configuration round)
     return()
   endif()
   _cuda_arch_restore_cache()
+  get_property(migrating GLOBAL PROPERTY _cuda_arch_old_marks SET)
+  if(migrating)
+    _cuda_arch_use(entry/ForceFolder)
+    _cuda_arch_end_migration()
+  endif()
   _cuda_arch_property(force GLOBAL PROPERTY _cuda_arch_force)
   if(force)
-    _cuda_arch_use(entry/Force)
-    if(_cuda_arch_decision)
-      _cuda_arch_rewrapped(compiler "${CMAKE_CUDA_COMPILER}")
-      set(CMAKE_CUDA_COMPILER "${compiler}") # for the audit
-      set(CMAKE_CUDA_COMPILER "${compiler}" PARENT_SCOPE)
-    endif()
+    _cuda_arch_use(audit/Forced audit/ForcedCustom entry/Force entry/ForceHooks)
+    _cuda_arch_force_directory(changed) # the top one has not ended yet
+    foreach(name IN LISTS changed.names)
+      set(${name} "${changed.${name}}") # for the audit
+      set(${name} "${changed.${name}}" PARENT_SCOPE)
+    endforeach()
+    _cuda_arch_follow_cached_flags()
     _cuda_arch_end_force(outcome)
+    _cuda_arch_tell(outcome)
+    _cuda_arch_audit_forced_commands(outcome)
     _cuda_arch_tell(outcome)
   endif()
 
-  # With no more than the toolkit found, nvcc may still drive C++ targets or custom commands.
-  _cuda_arch_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
-  if("CUDA" IN_LIST languages OR CUDA_NVCC_EXECUTABLE OR CUDAToolkit_NVCC_EXECUTABLE)
+  _cuda_arch_has_found_nvcc(found_nvcc)
+  if(found_nvcc OR force OR COMMAND ExternalProject_Add)
     _cuda_arch_use(audit/Audit)
     _cuda_arch_audit(outcome)
     if(force)
-      _cuda_arch_use(audit/Forced)
-      _cuda_arch_unforced_message(refusal)
-      string(PREPEND outcome.errors "${refusal}")
+      _cuda_arch_tell_of_unforced(outcome)
     endif()
     _cuda_arch_tell(outcome)
     _cuda_arch_saved_ids(ids)
@@ -53,11 +58,15 @@ function(_cuda_arch_end_of_configuration round)
     list(POP_FRONT jobs command target id)
     cmake_language(CALL ${command} ${target} ${id})
   endwhile()
+  if(force)
+    _cuda_arch_force_targets()
+  endif()
 endfunction()
 
 # Has the audit run at the end of configuration.
 function(_cuda_arch_schedule_audit)
   variable_watch(CMAKE_CUDA_ARCHITECTURES _cuda_arch_watch_list)
+  variable_watch(CMAKE_CURRENT_LIST_DIR _cuda_arch_watch_files)
   cmake_language(DEFER DIRECTORY "${CMAKE_BINARY_DIR}" CALL _cuda_arch_end_of_configuration 0)
 endfunction()
 

@@ -80,6 +80,18 @@ function(_cuda_arch_single_code out codes asked output)
   endforeach()
 endfunction()
 
+# Some codes, with the plain PTX that a flag such as -arch=sm_90a embeds too, if they have its code.
+function(_cuda_arch_keep_plain_ptx out codes flags)
+  if(NOT ";${flags}" MATCHES ";-code=" AND ";${flags}" MATCHES ".*;-arch=([^;]*)")
+    string(REGEX REPLACE "^(sm|lto)_(.*)$" "\\2-real" code "${CMAKE_MATCH_1}")
+    string(REGEX REPLACE "^compute_(.*)$" "\\1-virtual" code "${code}")
+    if(code IN_LIST codes AND code MATCHES "^([0-9]+)[af]")
+      _cuda_arch_sort(codes "${codes};${CMAKE_MATCH_1}-virtual")
+    endif()
+  endif()
+  set(${out} "${codes}" PARENT_SCOPE)
+endfunction()
+
 # Compile settings as the wrapper passes them on for the `wanted` codes, or "" if it leaves them
 # alone or may do so.
 function(_cuda_arch_rewritten_settings out settings wanted)
@@ -108,6 +120,8 @@ function(_cuda_arch_rewritten_settings out settings wanted)
   endif()
   if("${output};${settings.flags};" MATCHES "(^|;-)(ptx|cubin|optix)(-ir)?;")
     _cuda_arch_single_code(codes "${codes}" "${asked}" ${CMAKE_MATCH_2})
+  else()
+    _cuda_arch_keep_plain_ptx(codes "${codes}" "${settings.flags}")
   endif()
   _cuda_arch_spell(entries "${codes}")
   set(flags "${settings.flags}")

@@ -5,7 +5,8 @@
 # options       in their place, switches that end in a capability, of which one may be on
 # environment   an environment variable that does the same
 # sign          a variable that it sets before it reads those, also when it is found as a package
-# if            the switch under which it calls nvcc without enabling CUDA
+# if            the switch under which it calls nvcc without enabling CUDA, or before it does
+# only_flags    whether it derives nothing but flags from them, so that force needs no say in them
 
 _cuda_arch_use(support/Files support/Json support/Scope model/Code model/Format model/Table)
 
@@ -22,11 +23,12 @@ function(_cuda_arch_known_projects out)
   set(${out}.text "${text}" PARENT_SCOPE)
 endfunction()
 
-# A project's `environment`, `sign` and `if`, its `variables` or options, and their `forms`.
+# A project's `environment`, `sign`, `if` and `only_flags`, its `variables` or options, and their
+# `forms`.
 function(_cuda_arch_known_project out name)
   _cuda_arch_known_projects(table)
   string(JSON entry GET "${table.text}" ${name})
-  foreach(field IN ITEMS environment sign if variables options)
+  foreach(field IN ITEMS environment sign if only_flags variables options)
     _cuda_arch_json_member(entry.${field} "${entry}" ${field})
     set(${out}.${field} "${entry.${field}}" PARENT_SCOPE)
   endforeach()
@@ -45,6 +47,8 @@ endfunction()
 # Codes in one of these forms:
 #
 # plain        86;90
+# lowest       86
+# lowest-sm    sm_86
 # specific     86;90a, for projects whose best kernels need the a architecture
 # dotted       8.6;9.0
 # dotted-ptx   the same, of the PTX alone
@@ -57,6 +61,11 @@ function(_cuda_arch_value_in_form out form codes toolkit)
   _cuda_arch_numbers(entries "${codes}")
   if(form STREQUAL "torch")
     _cuda_arch_format(entries torch "${codes}")
+  elseif(form MATCHES "^lowest")
+    list(GET entries 0 entries)
+    if(form STREQUAL "lowest-sm")
+      string(PREPEND entries sm_)
+    endif()
   elseif(form STREQUAL "specific")
     foreach(architecture IN LISTS ${toolkit}.architectures)
       if(architecture MATCHES "^([0-9]+)a$")
