@@ -1,5 +1,5 @@
 # Which code a command builds under CUDA_ARCH_FORCE. This is the rule of detect/force/codes.hpp, for
-# the audit; tests/test_force.py holds the two together.
+# the audit; tests/test_force_wrapper.py holds the two together.
 
 _cuda_arch_use(model/Code model/CompileSettings model/NvccFlags)
 
