@@ -30,7 +30,7 @@ function(_cuda_arch_replacing_fixes out group variables wanted toolkit)
   if(count GREATER 3 OR size GREATER 600) # they would fill the screen; force does the same
     set(flags "")
   endif()
-  _cuda_arch_known_project_flags(known "${${group}.directory}" "${wanted}" ${toolkit})
+  _cuda_arch_known_project_flags(known ${group} "${wanted}" ${toolkit})
   if(known)
     set(flags "${known}")
   endif()
