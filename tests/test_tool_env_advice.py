@@ -186,6 +186,13 @@ def test_two_majors_of_cudnn_that_are_both_in_use_need_an_environment_each():
     env("e").says("nvidia-cudnn-cu12 overwrote 1 file", "an environment each")
 
 
+def test_a_newer_driver_is_offered_only_where_it_is_enough():
+    install("p", {"p/_C.so": library(for_cuda_13(75), "libcudart.so.13")})
+    install("nvidia-cuda-runtime", {"nvidia/libcudart.so.13": library()})
+    env("e", "--gpu=8.6", "--driver=12.8").says("To fix p: update the driver to 580")
+    assert "update the driver" not in env("e", *PASCAL).says("no code for 6.1; built for 7.5").out
+
+
 def test_no_build_is_offered_under_a_packages_minimum():
     install("flash-attn", {"flash_attn_2_cuda.so": BAD})
     (package,) = json.loads(env("e", "--gpu=7.5", "--json").out)["packages"]

@@ -113,6 +113,22 @@ private:
 
 } // namespace
 
+const Problem& main_problem(const File& file, const Gpu& gpu, size_t index) {
+  const bool has_code = std::any_of(file.images.begin(), file.images.end(), [&](const auto& entry) {
+    return fits(entry.first, gpu.capability);
+  });
+  const auto rank = [&](const Problem& problem) {
+    const bool is_needed = std::any_of(problem.groups.begin(), problem.groups.end(),
+                                       [](const Group& group) { return group.needed != 0; });
+    return std::tuple(problem.reason == Outcome::driver_too_new,
+                      problem.reason == Outcome::not_covered && (is_needed || !has_code),
+                      problem.driver, problem.reason);
+  };
+  const std::vector<Problem>& problems = file.judgements[index].problems;
+  return *std::max_element(problems.begin(), problems.end(),
+                           [&](const Problem& a, const Problem& b) { return rank(a) < rank(b); });
+}
+
 Standing standing_of(const Known& facts, const Loaded& loaded, const Gpu& gpu, size_t index) {
   const Extras extras(facts, loaded.files, gpu.capability, index);
   Standing standing;

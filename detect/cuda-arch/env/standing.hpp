@@ -14,6 +14,9 @@ struct Standing {
   bool excused = false;          // the table says that it is partial on purpose
 };
 
+// Of a judgement that has problems, the one whose remedy is not in vain for another.
+const Problem& main_problem(const File& file, const Gpu& gpu, size_t index);
+
 // `index` is the GPU's.
 Standing standing_of(const Known& facts, const Loaded& loaded, const Gpu& gpu, size_t index);
 

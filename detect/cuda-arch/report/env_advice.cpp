@@ -71,7 +71,7 @@ public:
       : environment(in), installed(failing), package(failing.package), index(gpu_index),
         gpu(in.survey.gpus[index]),
         file(failing.loaded.files[failing.standings[index].culprit.value_or(0)]),
-        problem(file.judgements[index].problems.back()) {}
+        problem(main_problem(file, gpu, index)) {}
 
   Strings remedies() const {
     if (const Package* victim = rightful_owner())

@@ -26,8 +26,7 @@ std::string capabilities_in(const std::set<Code>& list) {
 }
 
 // Of a file that loads in part, the list that it most needs is to blame.
-std::string why(const Judgement& judgement, const Gpu& gpu) {
-  const Problem& problem = judgement.problems.back();
+std::string why(const Judgement& judgement, const Problem& problem, const Gpu& gpu) {
   if (problem.reason != Outcome::not_covered)
     return cause(problem, gpu);
   const auto blamed =
@@ -163,7 +162,8 @@ std::string remark(const Environment& environment, const Installed& installed, s
   const File& file = files[*standing.culprit];
   const Judgement& judgement = file.judgements[index];
   const Gpu& gpu = environment.survey.gpus[index];
-  const std::string reason = why(judgement, gpu);
+  const Problem& problem = main_problem(file, gpu, index);
+  const std::string reason = why(judgement, problem, gpu);
   // Of one from outside, the path is the news.
   const std::string name = file.needed_by.empty() ? file_name(file.path) : file.path;
   if (standing.failing == files.size() && file.needed_by.empty() && known.per_cuda.empty())
@@ -175,7 +175,7 @@ std::string remark(const Environment& environment, const Installed& installed, s
   if (standing.excused && known.nvidia && !standing.failing)
     return "as is normal: it chooses its kernels by GPU";
   if (judgement.verdict == Verdict::partial)
-    return name + ", in " + std::to_string(judgement.problems.back().fatbins) + " of " +
+    return name + ", in " + std::to_string(problem.fatbins) + " of " +
            counted(file.fatbins, "fatbin") + ": " + reason;
   return optional + name +
          (standing.failing > 1 ? " and " + std::to_string(standing.failing - 1) + " more" : "") +
