@@ -14,9 +14,3 @@ function(_cuda_arch_use)
     endif()
   endforeach()
 endfunction()
-
-# The files that have been loaded so far.
-function(_cuda_arch_loaded_files out)
-  get_property(_cuda_arch_loaded GLOBAL PROPERTY _cuda_arch_loaded)
-  set(${out} "${_cuda_arch_loaded}" PARENT_SCOPE)
-endfunction()
