@@ -28,25 +28,7 @@ function(_cuda_arch_products_of out rows)
   set(${out} "${products}" PARENT_SCOPE)
 endfunction()
 
-# Patterns for a word, best first: itself, with two characters swapped, with one more at its end,
-# and one slip of the keyboard away.
-function(_cuda_arch_near_patterns out word)
-  set(swaps "${word}")
-  set(slips "${word}")
-  string(LENGTH "${word}" size)
-  foreach(number RANGE 1 ${size} 1)
-    math(EXPR index "${number} - 1")
-    string(SUBSTRING "${word}" 0 ${index} head)
-    string(SUBSTRING "${word}" ${index} -1 tail)
-    string(SUBSTRING "${tail}" 1 -1 shortened)
-    string(REGEX REPLACE "^(.)(.)(.*)$" "\\2\\1\\3" swapped "${tail}")
-    string(APPEND swaps "|${head}${swapped}")
-    string(APPEND slips "|${head}[^ ]?${shortened}|${head}[^ ]${tail}")
-  endforeach()
-  set(${out} "${word};${swaps};${word}[^ ];${slips}" PARENT_SCOPE)
-endfunction()
-
-# The rows whose model is most like a typed name's, within the series and generation that it names.
+# The rows with a word that starts as a typed name's model, within its series and generation.
 function(_cuda_arch_near_rows out name)
   set(${out} "" PARENT_SCOPE)
   _cuda_arch_typed_words(typed "${name}")
@@ -65,14 +47,8 @@ function(_cuda_arch_near_rows out name)
     return()
   endif()
 
-  _cuda_arch_near_patterns(patterns ${model})
-  foreach(pattern IN LISTS patterns)
-    set(rows "${pool}")
-    list(FILTER rows INCLUDE REGEX " (${pattern}) .*[|]")
-    if(NOT rows STREQUAL "")
-      break()
-    endif()
-  endforeach()
+  set(rows "${pool}")
+  list(FILTER rows INCLUDE REGEX " ${model}.*[|]")
   # Where there is a choice, take those that have the other words too, and none before Maxwell.
   set(wishes "${typed.words}")
   list(TRANSFORM wishes APPEND " .*[|]")

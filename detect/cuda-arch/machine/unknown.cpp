@@ -30,26 +30,7 @@ NameRows shortest_first(NameRows rows) {
   return rows;
 }
 
-// How a product's word differs from a typed one, the likeliest first.
-enum class Slip : uint8_t { none, swap, unfinished, one_key, more };
-
-Slip slip_between(Text typed, Text word) {
-  const auto alike = static_cast<size_t>(
-      std::mismatch(typed.begin(), typed.end(), word.begin(), word.end()).first - typed.begin());
-  typed.remove_prefix(alike);
-  word.remove_prefix(alike);
-  if (typed.empty() && word.size() < 2)
-    return word.empty() ? Slip::none : Slip::unfinished;
-  if (typed.empty() || word.empty())
-    return typed.size() == 1 ? Slip::one_key : Slip::more;
-  if (typed.size() > 1 && word == std::string{typed[1], typed[0]}.append(typed.substr(2)))
-    return Slip::swap;
-  return typed.substr(1) == word.substr(1) || typed.substr(1) == word || typed == word.substr(1)
-             ? Slip::one_key
-             : Slip::more;
-}
-
-// The rows whose model is most like a typed name's, within the series and generation that it names.
+// The rows with a word that starts as a typed name's model, within its series and generation.
 NameRows near_rows(const Typed& typed) {
   NameRows pool = filtered(name_rows(), [&](const NameRow& row) { return typed.allows(row); });
   std::string model;
@@ -62,14 +43,8 @@ NameRows near_rows(const Typed& typed) {
   if (model.empty())
     return {};
 
-  NameRows rows;
-  for (const Slip slip : {Slip::none, Slip::swap, Slip::unfinished, Slip::one_key})
-    if (rows.empty())
-      rows = filtered(pool, [&](const NameRow& row) {
-        const std::vector<Text> all = words(row.words);
-        return std::any_of(all.begin(), all.end(),
-                           [&](Text word) { return slip_between(model, word) == slip; });
-      });
+  NameRows rows =
+      filtered(pool, [&](const NameRow& row) { return contains(row.words, " " + model); });
   // Where there is a choice, take those that have the other words too, and none before Maxwell.
   const auto prefer = [&](const NameRows& some) { rows = some.empty() ? rows : some; };
   for (const std::string& word : typed.words)
