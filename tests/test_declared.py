@@ -60,8 +60,12 @@ def test_each_file_is_judged_against_its_own_driver(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
 def test_files_as_people_save_them(tmp_path, encoding):
-    name = 'é "x"; [🙂'
-    text = "srun: job 7 queued\n\n" + machine("8.6", name=name, cuda="12.4") + "\nPS C:\\> \n"
+    name = 'é "x"; [🙂' if "8" in encoding else '"x"; [C:\\y'
+    text = (
+        "srun: job 7 queued ─ é • 🙂;\n\n"
+        + machine("8.6", name=name, cuda="12.4")
+        + "\nPS C:\\> \n"
+    )
     done = ask(tmp_path, text.replace("\n", "\r\n").encode(encoding), FORMAT="json")
     gpu = json.loads(done.list)["gpus"][0]
     assert (gpu["name"], gpu["capability"], gpu["driver"]["cuda"]) == (name, "8.6", "12.4")
@@ -90,7 +94,7 @@ def test_several_nodes_in_one_file(tmp_path):
         (machine(*["8.6"] * 257), "256"),
         ('{"gpus":' * 5000 + "}" * 5000, "900"),
         (" " * ((4 << 20) + 1), "4 MiB"),
-        (b"\xff\xfe{\0\0\xd8", "UTF-16"),
+        (f"{machine('8.6')}\n{chr(0) * 40}".encode("utf-16"), "NUL bytes"),
         (machine("8.6").encode("utf-16") + machine("9.0").encode() * 2, "mixes encodings"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "bytes",

@@ -3,7 +3,7 @@
 
 _cuda_arch_use(support/Text gather/MachineFile)
 
-# A file's text, from UTF-8 or UTF-16.
+# A file's text. Of UTF-16, only the ASCII in it is sure to be kept.
 function(_cuda_arch_file_text out file)
   if(IS_DIRECTORY "${file}")
     _cuda_arch_bad_file("${file}" "It is a folder; list the files in it.")
@@ -14,31 +14,20 @@ function(_cuda_arch_file_text out file)
   elseif(bytes EQUAL 0)
     _cuda_arch_bad_file("${file}" "It is empty.")
   endif()
-  file(READ "${file}" start LIMIT 2 HEX)
   file(READ "${file}" text)
-  if(start MATCHES "^(fffe|feff|..00|00..)$")
-    string(FIND "${text}" gpus damage)
-    # The JSON parser does the decoding, given every code unit as an escape.
-    file(READ "${file}" units HEX)
-    set(order "\\\\u\\2\\1")
-    if(start MATCHES "^(feff|00..)$")
-      set(order "\\\\u\\1\\2")
+  string(REGEX MATCH "^.+" visible "${text}") # a pattern stops at a NUL
+  if(NOT visible STREQUAL text)
+    # Jobs that append at once leave NULs over each other's text, and a machine would be lost.
+    # UTF-16 never has three in a row, nor a word without any.
+    file(READ "${file}" digits HEX)
+    string(FIND "${text}" gpus word)
+    if(word GREATER -1 OR digits MATCHES "000000")
+      _cuda_arch_bad_file("${file}" "It mixes encodings or has NUL bytes. Save it as UTF-8.")
     endif()
-    string(REGEX REPLACE "(..)(..)" "${order}" units "${units}")
-    string(REPLACE "\\u0000" "?" units "${units}")
-    string(JSON text ERROR_VARIABLE error GET "[\"${units}\"]" 0)
-    if(error)
-      _cuda_arch_bad_file("${file}" "It starts like UTF-16, but is not.")
-    endif()
-  else()
-    string(REGEX MATCH "^.+" visible "${text}") # a pattern stops at a NUL
-    if(visible STREQUAL text)
-      set(damage -1)
-    endif()
-  endif()
-  # Either way, a machine would be lost: jobs that append at once leave NULs over each other's text.
-  if(NOT damage EQUAL -1)
-    _cuda_arch_bad_file("${file}" "It mixes encodings or has NUL bytes. Save it as UTF-8.")
+    file(STRINGS "${file}" text ENCODING UTF-8 NEWLINE_CONSUME) # the pieces between the NULs
+    string(REPLACE "\\;;" "\r" text "${text}") # its own semicolons, where no CR is left
+    string(REPLACE ";" "" text "${text}")
+    string(REPLACE "\r" ";" text "${text}")
   endif()
   string(ASCII 239 187 191 byte_order_mark)
   string(ASCII 194 160 no_break_space)

@@ -1,30 +1,13 @@
 #include "machine/saved.hpp"
 
 #include <algorithm>
-#include <filesystem>
+#include <cctype>
 #include <map>
-#include <system_error>
 
 namespace cuda_arch {
 namespace {
 
 constexpr Text kBlanks = " \t\n";
-
-// Windows PowerShell's > writes UTF-16. A path is the standard library's only converter.
-std::string from_utf16(Text bytes) {
-  const size_t high = starts_with(bytes, "\xFF") ? 1 : 0;
-  const auto byte = [&](size_t at) { return static_cast<unsigned char>(bytes[at]); };
-  std::u16string units;
-  for (size_t at = 0; at + 1 < bytes.size(); at += 2)
-    units += static_cast<char16_t>(byte(at + high) << 8U | byte(at + 1 - high));
-  try {
-    if (bytes.size() % 2 == 0)
-      return std::filesystem::path(units).u8string();
-  } catch (const std::system_error&) {
-    throw Error("corrupt: it starts as UTF-16 but is not");
-  }
-  throw Error("truncated: it starts as UTF-16 but ends in half a character");
-}
 
 Text skip_blanks(Text text) {
   return text.substr(std::min(text.find_first_not_of(kBlanks), text.size()));
@@ -75,11 +58,19 @@ bool has_machine_key(Text text) {
 } // namespace
 
 std::string plain_text(const std::string& bytes) {
-  const bool wide = starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF");
-  // Either way a machine would be lost: jobs that append at once overwrite each other with NULs.
-  if (wide ? contains(bytes, "gpus") : bytes.find('\0') != Text::npos)
-    throw Error("corrupt: it mixes encodings or has NUL bytes. Save it as UTF-8");
-  const std::string text = replace_all(wide ? from_utf16(bytes) : bytes, "\uFEFF", "");
+  std::string text = bytes;
+  if (const Text nuls("\0\0\0", 3); contains(text, nuls.substr(0, 1))) {
+    // Jobs that append at once leave NULs over each other's text, and a machine would be lost.
+    // UTF-16 never has three in a row, nor a word without any.
+    if (contains(text, nuls) || contains(text, "gpus"))
+      throw Error("corrupt: it mixes encodings or has NUL bytes. Save it as UTF-8");
+    text.erase(std::remove(text.begin(), text.end(), '\0'), text.end());
+    const auto is_not_text = [](unsigned char c) {
+      return c > '~' || (c < ' ' && !std::isspace(c) && c != '\x1B');
+    };
+    std::replace_if(text.begin(), text.end(), is_not_text, ' ');
+  }
+  text = replace_all(text, "\uFEFF", "");
   // Web pages and mail turn spaces into no-break ones.
   return replace_all(replace_all(replace_all(text, "\u00A0", " "), "\r\n", "\n"), "\r", "\n");
 }

@@ -6,7 +6,8 @@
 
 namespace cuda_arch {
 
-// UTF-8 with plain line ends and spaces, from UTF-8 or UTF-16.
+// UTF-8 with plain line ends and spaces. Of UTF-16, which Windows PowerShell's > writes, only the
+// ASCII in it is sure to be kept.
 std::string plain_text(const std::string& bytes);
 
 // The label of "node1: text", or nothing.
