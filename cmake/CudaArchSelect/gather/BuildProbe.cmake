@@ -1,12 +1,13 @@
-# Compiling the probe. The compiler is called directly: try_compile is slow, and cannot run while
-# CUDA is being enabled.
+# Compiling the probe and the wrapper. The compiler is called directly: try_compile is slow, and
+# cannot run while CUDA is being enabled.
 
 _cuda_arch_use(support/Files support/Json support/Scope support/Text gather/RunProbe)
 
-# The arguments for a style of compiler: msvc, nvcc, gnu, or lean for GCC and Clang on Linux.
+# The arguments for a style of compiler: msvc, nvcc or gnu; lean for the probe on Linux; static or
+# cxx11 for the wrapper.
 function(_cuda_arch_compile_arguments out style source program)
   if(style STREQUAL "msvc")
-    set(arguments /nologo "${source}" "/Fe${program}")
+    set(arguments /nologo /EHsc "${source}" "/Fe${program}")
   elseif(style STREQUAL "nvcc")
     set(arguments -x c++ --cudart none "${source}" -o "${program}")
   else()
@@ -17,6 +18,10 @@ function(_cuda_arch_compile_arguments out style source program)
     list(APPEND arguments -pipe -std=c++98 -fno-exceptions -fno-asynchronous-unwind-tables)
     list(APPEND arguments -fno-stack-protector -U_FORTIFY_SOURCE -fno-pie -no-pie)
     list(APPEND arguments -fno-use-linker-plugin -nodefaultlibs -lc)
+  elseif(style STREQUAL "static") # it starts sooner, and whatever the build's library path is
+    list(APPEND arguments -std=c++11 -static-libstdc++ -static-libgcc)
+  elseif(style STREQUAL "cxx11")
+    list(APPEND arguments -std=c++11)
   endif()
   if(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
     list(APPEND arguments -ldl)
@@ -55,7 +60,14 @@ function(_cuda_arch_try_compiler out_log style source program)
     COMMAND ${ARGN} ${arguments} WORKING_DIRECTORY "${folder}" OUTPUT_VARIABLE printed
     ERROR_VARIABLE printed RESULT_VARIABLE result TIMEOUT 120
   )
-  if(result EQUAL 0 AND EXISTS "${program}")
+  if(result EQUAL 0 AND EXISTS "${program}" AND style MATCHES "static|cxx11")
+    # The compiler may be one for another machine. Without arguments, the wrapper only complains.
+    execute_process(COMMAND "${program}" ERROR_VARIABLE said RESULT_VARIABLE why TIMEOUT 20)
+    set(${out_log} "it was built, but cannot be run (${why})" PARENT_SCOPE)
+    if(said MATCHES "CudaArchSelect")
+      set(${out_log} "" PARENT_SCOPE)
+    endif()
+  elseif(result EQUAL 0 AND EXISTS "${program}")
     set(${out_log} "" PARENT_SCOPE)
   elseif(NOT printed STREQUAL "")
     set(${out_log} "${ARGV4} said: ${printed}" PARENT_SCOPE)
@@ -86,22 +98,26 @@ function(_cuda_arch_try_visual_studio out_log source program)
   set(${out_log} "${log}" PARENT_SCOPE)
 endfunction()
 
-# Compiles the probe with the first compiler that can; the CUDA compiler, which may be "", comes
-# last. `out_log` is "" on success.
-function(_cuda_arch_compile_probe out_log source program cuda_compiler is_clang)
+# Compiles a program with the first compiler that can, in each of the `styles`; the CUDA compiler,
+# which may be "", comes last. `out_log` is "" on success. A cross build's own are left out.
+function(_cuda_arch_compile_program out_log source program styles cuda_compiler is_clang)
   set(log "no C++ compiler was found")
-  set(styles gnu)
   if(CMAKE_HOST_WIN32)
     _cuda_arch_try_visual_studio(log "${source}" "${program}")
-    set(styles msvc gnu)
-  elseif(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
-    set(styles lean gnu)
+    list(PREPEND styles msvc)
+  endif()
+  if(NOT CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
+    list(REMOVE_ITEM styles lean)
   endif()
   _cuda_arch_variable(cxx CMAKE_CXX_COMPILER "")
   _cuda_arch_variable(arguments CMAKE_CXX_COMPILER_ARG1 "")
   _cuda_arch_variable(host CMAKE_CUDA_HOST_COMPILER "")
   _cuda_arch_environment(exported CXX)
   separate_arguments(arguments NATIVE_COMMAND "${arguments}")
+  if(CMAKE_CROSSCOMPILING)
+    set(cxx "")
+    set(host "")
+  endif()
   foreach(compiler IN ITEMS "${cxx}" "${host}" "${exported}" c++ g++ clang++)
     foreach(style IN LISTS styles)
       if(log AND compiler)
@@ -124,7 +140,9 @@ endfunction()
 function(_cuda_arch_why_nothing_runs out folder cuda_compiler is_clang)
   set(program "${folder}/empty.exe")
   file(WRITE "${folder}/empty.cpp" "int main() { return 0; }\n")
-  _cuda_arch_compile_probe(why "${folder}/empty.cpp" "${program}" "${cuda_compiler}" "${is_clang}")
+  _cuda_arch_compile_program(
+    why "${folder}/empty.cpp" "${program}" "lean;gnu" "${cuda_compiler}" "${is_clang}"
+  )
   if(NOT why)
     execute_process(COMMAND "${program}" RESULT_VARIABLE why OUTPUT_QUIET ERROR_QUIET TIMEOUT 20)
   endif()
@@ -153,7 +171,9 @@ function(_cuda_arch_probe_under out base kept cuda_compiler is_clang)
   file(MAKE_DIRECTORY "${folder}")
   _cuda_arch_own_path(source detect/probe/probe.cpp)
   set(program "${folder}/probe.exe")
-  _cuda_arch_compile_probe(log "${source}" "${program}" "${cuda_compiler}" "${is_clang}")
+  _cuda_arch_compile_program(
+    log "${source}" "${program}" "lean;gnu" "${cuda_compiler}" "${is_clang}"
+  )
   if(log)
     _cuda_arch_failed_probe(machine no-probe "" "the GPU probe could not be built: ${log}")
   else()
