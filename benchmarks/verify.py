@@ -14,9 +14,8 @@ GPUS = ["7.5", "8.0", "8.6", "8.9", "9.0", "10.0", "10.3", "12.0", "12.1"]
 
 def compile_object(path: Path, *flags: str) -> None:
     source = path.with_suffix(".cu")
-    source.write_text("static __global__ void kernel(int* p) { *p = 1; }\n")
+    source.write_text(f"__global__ void {path.stem}(int* p) {{ *p = 1; }}\n")
     subprocess.run(["nvcc", *flags, "-c", source, "-o", path], check=True)
-    subprocess.run(["objcopy", "--keep-global-symbol=none", path], check=True)  # for its copies
 
 
 def project(folder: Path, objects: int, verified: bool) -> Path:
@@ -27,6 +26,7 @@ def project(folder: Path, objects: int, verified: bool) -> Path:
         "project(app CUDA)",
         "file(GLOB objects *.o)",
         "add_executable(app main.cu ${objects})",
+        "target_link_options(app PRIVATE LINKER:--allow-multiple-definition)",  # they are copies
         f'target_link_libraries(app -Wl,--whole-archive "{archive}" -Wl,--no-whole-archive)',
     ]
     write_project(folder, lines + ["cuda_arch_verify(app)"] * verified)

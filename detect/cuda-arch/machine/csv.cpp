@@ -293,7 +293,7 @@ bool CsvReader::read_bare_row(const Line& line, Sightings& found) {
   };
   const auto whole = std::find_if(values.begin(), values.end(), suits);
   int capability = capability_among(values, known);
-  if (!capability && whole != values.end() && line.separator != ',') // as a spreadsheet has it
+  if (!capability && whole != values.end()) // as a spreadsheet has it
     capability = capability_in(*whole);
   const bool goes_with_last =
       known.empty() && last_width == fields.size() && last_width > 1 && texts.size() == 1;

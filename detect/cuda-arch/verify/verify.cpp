@@ -196,8 +196,10 @@ std::string refusal_headline(const Survey& found, const std::string& target) {
       }
   if (reason.empty())
     return "[bad-input]: " + target + " could not be verified.";
+  const std::string last = capabilities.back();
+  capabilities.pop_back();
   return "[" + reason + "]: " + target + " holds or links code that a GPU of compute capability " +
-         join(capabilities, " or ") + " cannot load.";
+         join(capabilities, ", ") + (capabilities.empty() ? "" : " or ") + last + " cannot load.";
 }
 
 // A library that passes in part is no fault, but the tool cannot prove that the rest is spare.
@@ -227,7 +229,8 @@ int run_verify(const std::string& plan_path) {
     return 0;
   }
   print_line("CudaArchSelect " + refusal_headline(found, plan.target));
-  print_verdicts(found);
+  if (found.errors.empty() || !found.files.empty())
+    print_verdicts(found);
   for (const Unreadable& error : found.errors)
     print_line(error.path + ": " + error.cause);
   for (const std::string& line : verifier.blame())
