@@ -55,6 +55,19 @@ function(_cuda_arch_exact_name out name)
   set(${out} "${found}" PARENT_SCOPE)
 endfunction()
 
+# The bare keys of those among many texts that the table has, found at once.
+function(_cuda_arch_exact_names out texts)
+  _cuda_arch_name_keys(ignored texts "${texts}")
+  _cuda_arch_name_table(table bare)
+  string(REPLACE "\":[" "=" table "${table}")
+  string(REGEX MATCHALL "\"[0-9]*[a-z][^\"=]*=" keys "${table}")
+  string(REGEX REPLACE "[\"=]" "" keys "${keys}")
+  set(absent "${keys}")
+  list(REMOVE_ITEM absent "" ${texts})
+  list(REMOVE_ITEM keys gpu ${absent})
+  set(${out} "${keys}" PARENT_SCOPE)
+endfunction()
+
 # The capabilities that a name may mean, as the table has it or, failing that, as people type it.
 function(_cuda_arch_look_up_name out name)
   _cuda_arch_exact_name(meanings "${name}")

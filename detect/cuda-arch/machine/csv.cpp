@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "base/limits.hpp"
 #include "machine/names.hpp"
 #include "machine/pasted.hpp"
 #include "machine/saved.hpp"
@@ -274,7 +275,6 @@ bool CsvReader::read_row(const Strings& fields, Sightings& found) {
 }
 
 // --format=csv,noheader: one name, and values that are told by their shape.
-// Returns whether it is a row, and notes in `shape` if it surely is one.
 bool CsvReader::read_bare_row(const Line& line, Sightings& found) {
   const Strings& fields = line.fields;
   Strings values;
@@ -315,12 +315,11 @@ bool CsvReader::read_bare_row(const Line& line, Sightings& found) {
     const auto is_it = [&](const std::string& field) {
       return capability && capability_in(field) == capability;
     };
-    const auto from_the_end = std::find_if(fields.rbegin(), fields.rend(), is_it);
-    shape = {line, from_the_end == fields.rend()
-                       ? fields.size()
-                       : static_cast<size_t>(fields.rend() - from_the_end - 1)};
-    for (const Line& above : std::exchange(unsure, {}))
-      read_neighbour(above, found);
+    // An index may look like a whole capability, but stands before it.
+    const auto last = std::find_if(fields.rbegin(), fields.rend(), is_it);
+    see_shape(line,
+              last == fields.rend() ? Text::npos : static_cast<size_t>(fields.rend() - last - 1),
+              found);
   }
   found.see_driver(driver);
   found.see({*name, capability, {}, is_certain ? Trust::certain : Trust::doubtful});
@@ -329,30 +328,41 @@ bool CsvReader::read_bare_row(const Line& line, Sightings& found) {
   return true;
 }
 
+// Notes a row that is certain, and reads the lines above it again.
+void CsvReader::see_shape(const Line& line, size_t capability, Sightings& found) {
+  shape = {line, capability, false};
+  for (const Line& above : std::exchange(unsure, {}))
+    read_neighbour(above, found);
+}
+
 // A line beside a row that is certain. If it names a GPU or has the row's values, it is a row too,
 // however little it says by itself; its name is then looked up, or refused.
 bool CsvReader::read_neighbour(const Line& line, Sightings& found) const {
   const Strings& fields = line.fields;
   const Strings& row = shape->line.fields;
-  const bool is_alike = line.separator == shape->line.separator && fields.size() == row.size();
+  if ((line.separator != shape->line.separator && (fields.size() > 1 || shape->interrupted)) ||
+      fields.size() > row.size() + 1)
+    return false;
+  const bool is_alike = fields.size() == row.size();
+  bool has_its_values = is_alike && std::any_of(row.begin(), row.end(), is_value);
   Strings names;
   Strings texts;
-  bool has_its_values = is_alike;
   for (size_t i = 0; i < fields.size(); ++i) {
     const std::string& field = fields[i];
-    const bool is_named_there = i < row.size() && names_a_gpu(row[i]);
-    if (words(field).size() > 6 && !is_product(field))
-      return false;
-    if (is_named_there ? names_a_gpu(field) && (is_product(field) || !look_up(field).empty())
-                       : is_product(field))
+    const bool is_a_model =
+        field.size() == 4 && to_number(field) && i < row.size() && !is_value(row[i]);
+    if (is_product(field))
       names.push_back(field);
-    else if (!is_value(field) || (is_named_there && !is_gap(field)))
+    else if (words(field).size() > 6)
+      return false;
+    else if (!is_value(field) || is_a_model)
       texts.push_back(field);
     has_its_values = has_its_values && (!is_value(row[i]) || is_value(field));
   }
-  has_its_values = has_its_values && std::any_of(row.begin(), row.end(), is_value);
-  if (!has_its_values && (names.empty() || fields.size() > row.size() + 1 ||
-                          (fields.size() > 1 && line.separator != shape->line.separator)))
+  if (names.empty() && (has_its_values || !is_alike || texts.size() == 1))
+    std::copy_if(texts.begin(), texts.end(), std::back_inserter(names),
+                 [](const std::string& text) { return text.size() > 2 && !look_up(text).empty(); });
+  if (names.empty() && !has_its_values)
     return false;
   const int capability =
       is_alike && shape->capability < fields.size() ? capability_in(fields[shape->capability]) : 0;
@@ -367,6 +377,19 @@ bool CsvReader::read_neighbour(const Line& line, Sightings& found) const {
         {name, known.empty() || known.count(capability) ? capability : 0, {}, Trust::certain});
   }
   return true;
+}
+
+// A sentence ends the rows, unless their separator is none that prose has. So do more lines than a
+// table could have, as in a log.
+void CsvReader::see_no_row(const Line& line) {
+  const Strings& fields = line.fields;
+  const bool is_a_sentence = fields.size() == 1 && !is_note(fields) && !is_product(fields[0]);
+  if (is_a_sentence && shape && shape->line.separator != ',')
+    shape->interrupted = true;
+  else if (is_a_sentence || unsure.size() >= limit::kSightings)
+    end_rows();
+  else if (!shape)
+    unsure.push_back(line);
 }
 
 void CsvReader::end_rows() {
@@ -401,8 +424,8 @@ void CsvReader::read(Text line, Sightings& found) {
   const bool is_titled = !columns.empty() && read_row(fields, found);
   if (is_titled && trust == Trust::certain) {
     const auto at = std::find(columns.begin(), columns.end(), Column::capability);
-    shape = {cells,
-             at == columns.end() ? fields.size() : static_cast<size_t>(at - columns.begin())};
+    see_shape(cells, at == columns.end() ? Text::npos : static_cast<size_t>(at - columns.begin()),
+              found);
   }
   const bool is_row =
       is_titled || read_bare_row(cells, found) || (shape && read_neighbour(cells, found));
@@ -411,11 +434,7 @@ void CsvReader::read(Text line, Sightings& found) {
   if (!is_row) {
     if (columns.size() < 2 || !is_note(fields))
       columns.clear();
-    if (!is_note(fields) && fields.size() == 1) {
-      end_rows();
-    } else if (!shape) {
-      unsure.push_back(cells);
-    }
+    see_no_row(cells);
     asked = false;
     found.see_prose();
   }

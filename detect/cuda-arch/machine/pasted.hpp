@@ -32,10 +32,11 @@ private:
     Strings fields;
     char separator;
   };
-  // The last row that surely was one, until a sentence or other output comes.
+  // The last row that surely was one.
   struct Shape {
     Line line;
     size_t capability; // the index of that field, if it has one
+    bool interrupted;  // by a sentence
   };
   enum class Column : uint8_t { other, measure, name, product, capability, driver, cuda };
   static Column column_of(Text title);
@@ -46,6 +47,8 @@ private:
   bool read_row(const Strings& fields, Sightings& found);
   bool read_bare_row(const Line& line, Sightings& found);
   bool read_neighbour(const Line& line, Sightings& found) const;
+  void see_shape(const Line& line, size_t capability, Sightings& found);
+  void see_no_row(const Line& line);
   void end_rows();
 
   std::vector<Column> columns; // of the header above the current rows
