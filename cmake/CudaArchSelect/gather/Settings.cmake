@@ -62,6 +62,14 @@ endfunction()
 # A setting's `value`, and its `origin`: command-line, environment or toolchain if the user gave it,
 # else project or default. The project's value is that of the directory `owner`.
 function(_cuda_arch_setting out name default owner)
+  _cuda_arch_variable(value ${name} "${owner}")
+  if(value STREQUAL "" AND NOT DEFINED CACHE{${name}} AND NOT DEFINED ENV{${name}})
+    if(NOT DEFINED CACHE{_cuda_arch_kept_${name}}) # as for most, which need no closer look
+      set(${out}.value "${default}" PARENT_SCOPE)
+      set(${out}.origin default PARENT_SCOPE)
+      return()
+    endif()
+  endif()
   _cuda_arch_is_from_command_line(from_command_line ${name})
   _cuda_arch_normal_value(value ${name} "${owner}")
   _cuda_arch_cached(cached ${name})
