@@ -115,6 +115,9 @@ def test_link_time_bytecode_with_kernels_is_said():
     must(tool("gcc"), "-flto", "-c", "cuda.c", "host.c")
     must(tool("ar"), "rcS", "lib.a", "cuda.o", "host.o", "k")
     assert outcome("lib.a") == (2, ["lib.a"], [], ["lib.a(cuda.o)"])
+    for command in [["inspect"], ["check", "--gpu=9.0", "--require-code"], ["coverage"]]:
+        done = cuda_arch(*command, "cuda.o").says("Not read")
+        assert done.code == 2 and "no device code" not in done.said.lower()
 
 
 def test_data_files_are_passed_over_in_silence(tmp_path):

@@ -48,7 +48,7 @@ Source decompress(const Image& image) {
 
 void Contents::add_kernel(Text name) {
   // A source without Tile kernels gets this one from --enable-tile.
-  if (kernels.size() < 3 && name != "__$dummy_kernel")
+  if (kernels.size() < kKernels && name != "__$dummy_kernel")
     kernels.emplace_back(name);
   // Its kernels are static, so their names hold that of their source file.
   device_runtime = device_runtime || contains(name, "_cuda_device_runtime_");

@@ -6,8 +6,10 @@
 namespace cuda_arch {
 
 struct Contents {
+  static constexpr size_t kKernels = 3;
+
   Strings kernels;             // the first few, mangled
-  bool exports = false;        // defines something that other pieces can link to
+  bool exports = false;        // if it has none: defines something that other pieces can link to
   bool device_runtime = false; // is the toolkit's own library for launching from the device
   Version toolkit;             // that compiled a cubin, if it says
 

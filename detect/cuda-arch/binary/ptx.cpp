@@ -61,11 +61,19 @@ Image ptx_image(const Source& file) {
 
 Contents ptx_contents(Text text) {
   Contents contents;
-  Text previous;
-  for (Text word = next_word(text); !word.empty(); previous = word, word = next_word(text)) {
+  // The words of a large text take long, so stop once none that remain can change the answer.
+  const size_t last_kernel = text.rfind(".entry");
+  const size_t rest = last_kernel == Text::npos ? text.size() : text.size() - last_kernel - 1;
+  const auto is_settled = [&] {
+    return contents.kernels.size() == Contents::kKernels ||
+           (text.size() <= rest && (contents.exports || !contents.kernels.empty()));
+  };
+  for (Text previous; !text.empty() && !is_settled();) {
+    const Text word = next_word(text);
     if (word == ".entry" && previous != ".extern")
       contents.add_kernel(next_word(text));
     contents.exports = contents.exports || word == ".visible";
+    previous = word;
   }
   return contents;
 }

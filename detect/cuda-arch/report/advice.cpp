@@ -13,7 +13,9 @@ namespace {
 void add_gpu_notes(Strings& all, const Gpu& gpu, Version needed) {
   const Version first = facts(gpu.capability).first;
   if (!gpu.driver.cuda && needed)
-    add_once(all, "The driver is unknown, and the code needs it to be " + driver_for(needed) +
+    add_once(all, "The driver is unknown, and the code needs it to be " +
+                      (facts(gpu.capability).tegra ? "one for CUDA " + needed.str() + " or later"
+                                                   : driver_for(needed)) +
                       ". To have yours checked, give it, as in --driver 12.4.");
   else if (!gpu.driver.cuda)
     add_once(all, "The driver is unknown, so it is taken to be new enough. To have it checked, "
@@ -48,6 +50,12 @@ void add_file_notes(Strings& all, const Survey& survey, const File& file) {
   }
 }
 
+bool has_tile_ir(const Problem& problem) {
+  const std::set<Code> all = built_for(problem);
+  return std::any_of(all.begin(), all.end(),
+                     [](const Code& code) { return code.kind == Kind::tile; });
+}
+
 } // namespace
 
 Version oldest_driver_for(const Survey& survey) {
@@ -62,8 +70,9 @@ Version oldest_driver_for(const Survey& survey) {
 std::string cause(const Problem& problem, const Gpu& gpu) {
   switch (problem.reason) {
   case Outcome::ptx_too_new:
-    return "only PTX suits " + dotted(gpu.capability) + ", and it needs a driver for CUDA " +
-           problem.driver.str() + ", not " + gpu.driver.cuda.str();
+    return (has_tile_ir(problem) ? "only Tile IR suits " : "only PTX suits ") +
+           dotted(gpu.capability) + ", and it needs a driver for CUDA " + problem.driver.str() +
+           ", not " + gpu.driver.cuda.str();
   case Outcome::driver_too_old:
     if (problem.concatenated && problem.driver.major == gpu.driver.cuda.major)
       return "code that CUDA " + problem.driver.str() +

@@ -66,11 +66,8 @@ void print_grid(const Survey& survey, const Files& files) {
   Strings plain;
   for (const File* file : files) {
     if (worst(*file) == Verdict::none) {
-      const auto is_about_it = [&](const Unreadable& unread) {
-        return unread.path == file->path || starts_with(unread.path, file->path + "(");
-      };
       if (!std::count(survey.without_code.begin(), survey.without_code.end(), file->path) &&
-          std::none_of(survey.unread.begin(), survey.unread.end(), is_about_it))
+          survey.was_read_in_full(*file))
         plain.push_back(file->path);
       continue;
     }

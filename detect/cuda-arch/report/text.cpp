@@ -71,6 +71,8 @@ void print_unread_advice() {
 
 void print_images(const Survey& survey) {
   for (const File& file : survey.files) {
+    if (!file.fatbins && !survey.was_read_in_full(file))
+      continue;
     print_line(file.path + ": " +
                (file.fatbins ? counted(file.fatbins, "fatbin") : "no device code found") +
                (file.as_data ? ", kept as data" : ""));

@@ -114,6 +114,9 @@ void require_code(Survey& survey, const Strings& paths) {
   for (const File& file : survey.files)
     if (file.fatbins && has_verdict(file) && file.needed_by.empty())
       with_code.insert({file.path, real(file.path)});
+  for (const Unreadable& file : survey.unread) // which leaves the answer open
+    if (file.likely_code)
+      with_code.insert({file.path, real(file.path)});
   std::set<std::string> satisfied;
   for (const std::string& path : paths)
     for (const std::string& name : {path, real(path)})

@@ -249,6 +249,12 @@ bool Survey::objects_to(const File& file, const Judgement& judgement,
          std::any_of(problem.groups.begin(), problem.groups.end(), is_needed);
 }
 
+bool Survey::was_read_in_full(const File& file) const {
+  return std::none_of(unread.begin(), unread.end(), [&](const Unreadable& each) {
+    return each.path == file.path || starts_with(each.path, file.path + "(");
+  });
+}
+
 bool Survey::doubts_unread() const {
   const auto has_code = [](const File& file) { return file.fatbins != 0; };
   const auto is_likely = [](const Unreadable& file) { return file.likely_code; };
@@ -309,7 +315,8 @@ Survey survey(const Strings& paths, const Gpus& gpus, Follow follow, const Progr
       return starts_with(replace_all(file.path, "\\", "/"), start);
     };
     if (std::none_of(result.files.begin(), result.files.end(), inside) &&
-        std::none_of(result.unread.begin(), result.unread.end(), inside))
+        std::none_of(result.unread.begin(), result.unread.end(), inside) &&
+        std::none_of(result.errors.begin(), result.errors.end(), inside))
       result.files.push_back(without_code(folder, gpus));
   }
   return result;

@@ -47,6 +47,7 @@ struct Survey {
   Strings unused_patterns;
   Strings without_code; // the paths that fail --require-code
 
+  bool was_read_in_full(const File& file) const;
   // Whether the unread files forbid a pass. Those that are likely to be data do so only under
   // `strict`, or if no other file has device code.
   bool doubts_unread() const;
