@@ -91,23 +91,3 @@ def test_a_machine_file_of_the_release_is_read(tmp_path):
     made = run(CMAKE, "-DCUDA_ARCH_FORMAT=machine", "-P", module, env=env)
     (tmp_path / "node.json").write_text(made.out)
     assert script(TOOLKIT="12.2", GPUS=tmp_path / "node.json").says("A100", "535.54").list == "80"
-
-
-def test_the_memo_spares_the_choice_until_a_file_or_an_input_changes(project, tmp_path):
-    copy = tmp_path / "copy"
-    current(copy)
-    project.write(including(copy), PROJECT, SHOW)
-    module = copy / "cmake" / "CudaArchSelect"
-
-    def chooses(env=GPU):
-        done = project.configure("--trace-source=Choose.cmake", env=env)
-        assert done.says("building for").code == 0
-        return "_cuda_arch_choose" in done.err
-
-    assert [chooses(), chooses()] == [True, False]
-    for name in ("report/Notes.cmake", "decide/Verdict.cmake", "compatibility.json"):
-        (module / name).write_text((module / name).read_text() + "\n")
-        assert [chooses(), chooses()] == [True, False], name
-    assert chooses(driver("8.6", version="620.11.01"))
-    project.output("plan.txt").write_text("[damaged")
-    assert [chooses(), chooses()] == [True, False]

@@ -193,10 +193,10 @@ def test_the_probe(tmp_path):
 
 
 def test_the_fixes_of_the_tool_and_the_guard_are_not_those_for_linux():
-    header = ROOT / "detect" / "probe" / "machine.hpp"
-    code = run(tool(wine.MINGW), "-E", "-P", header).quiet().out
-    assert "Device Manager" in code
-    assert not re.search(r"sudo|LD_LIBRARY_PATH|/dev/|srun", code)
+    advice = json.loads((ROOT / "cmake" / "CudaArchSelect" / "advice.json").read_text())
+    causes = ["fabric", "compat-library", "compat-unsupported", "not-loaded", "no-permission"]
+    for cause in [*causes, "blocked"]:
+        assert not re.search(r"sudo|LD_LIBRARY_PATH|/dev/|srun", advice[cause]["windows"])
 
 
 def test_the_wrapper_passes_words_on(tmp_path):
