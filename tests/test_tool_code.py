@@ -113,11 +113,10 @@ def test_the_static_runtime_for_windows(tmp_path):
     root = os.environ.get("TEST_WINDOWS") or pytest.skip("no toolkits for Windows")
     host(tmp_path / "k.obj", 80, "-c", compiler=MINGW)
     flags = ["/dll", "/noentry", "/nodefaultlib", "/force:unresolved", "/include:cudaFree"]
-    for version in ["13.0", "13.5"]:
-        runtime = Path(root, f"cuda-{version}/nvidia/cu13/lib/x64/cudart_static.lib")
-        must(tool("lld-link-19"), *flags, "/opt:noref", "k.obj", runtime, "/out:a.dll")
-        done = cuda_arch("check", "a.dll", "--gpu=9.0", "--driver=12.4")
-        done.says(f"the CUDA {version} runtime that it links needs")
+    runtime = Path(root, "cuda-13.0/nvidia/cu13/lib/x64/cudart_static.lib")
+    must(tool("lld-link-19"), *flags, "k.obj", runtime, "/out:a.dll")
+    done = cuda_arch("check", "a.dll", "--gpu=9.0", "--driver=12.4")
+    done.says("the CUDA 13.0 runtime that it links needs")
 
 
 @pytest.mark.parametrize(

@@ -180,6 +180,7 @@ TEST(Partial, AVendorsListsExcuseNothingOfTheProgram) {
 TEST(Partial, AVendorMayStartWithANarrowList) {
   const Fatbin cudnn = build("70-real", Role::whole, "_ZN5cudnn1kEv");
   EXPECT_FALSE(lacks("9.0", {cudnn, packed("90-real")}));
+  EXPECT_TRUE(lacks("6.1", {build("61-real"), cudnn, packed("90-real")}));
   EXPECT_TRUE(lacks("9.0", {build("100a-real"), cudnn, packed("90-real")}));
 }
 

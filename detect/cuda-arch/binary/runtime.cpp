@@ -34,7 +34,7 @@ struct VersionStore {
 };
 constexpr std::array kVersionStores{
     VersionStore{"\x48\x85\xFF\x74", 3, "\x31\xC0\xC3"},             // x86-64, CUDA 11.8 to 13.5
-    VersionStore{"\xB8\x01\0\0\0\xC3\xC7\x01"sv, 0, "\x33\xC0\xC3"}, // Windows, 13.0 and 13.5
+    VersionStore{"\xB8\x01\0\0\0\xC3\xC7\x01"sv, 0, "\x33\xC0\xC3"}, // Windows, 12.9 and 13.0
     VersionStore{"\xA0\0\0\xB4"sv, 0, "\0\0\x80\x52\x22\0\0\xB9\xC0\x03\x5F\xD6"sv,
                  true}, // 12.9, 13.2
 };

@@ -96,15 +96,20 @@ bool is_spare(const List& failing, const std::vector<List>& loading, int capabil
 std::vector<size_t> needed_parts(const std::vector<Part>& parts, int capability) {
   const Makers makers = find_makers(parts, capability);
   std::set<List> own_loading;
-  // NVIDIA's code picks its kernels by GPU, but that of CUDA 10 has none to pick from Ampere on.
-  bool vendor_is_outdated = capability >= 80;
+  bool vendor_loads = false;
+  int vendor_major = 0;
   for (size_t i = 0; i < parts.size(); ++i) {
-    if (makers.is_own(i) && parts[i].loads)
-      own_loading.insert(parts[i].list);
-    if (!makers.is_own(i) &&
-        holds_for_any(sass_majors(parts[i].list), [](int major) { return major >= 8; }))
-      vendor_is_outdated = false;
+    if (makers.is_own(i)) {
+      if (parts[i].loads)
+        own_loading.insert(parts[i].list);
+      continue;
+    }
+    vendor_loads = vendor_loads || parts[i].loads;
+    for (const int major : sass_majors(parts[i].list))
+      vendor_major = std::max(vendor_major, major);
   }
+  // NVIDIA's code picks its kernels by GPU, but that of CUDA 10 has none to pick from Ampere on.
+  const bool vendor_serves = vendor_loads && (capability < 80 || vendor_major >= 8);
 
   const std::vector<List> loading(own_loading.begin(), own_loading.end());
   const auto is_needed = [&](const List& list) {
@@ -114,7 +119,7 @@ std::vector<size_t> needed_parts(const std::vector<Part>& parts, int capability)
   };
   std::vector<size_t> needed;
   for (size_t i = 0; i < parts.size(); ++i)
-    if (!parts[i].loads && (makers.is_own(i) ? is_needed(parts[i].list) : vendor_is_outdated))
+    if (!parts[i].loads && (makers.is_own(i) ? is_needed(parts[i].list) : !vendor_serves))
       needed.push_back(i);
   return needed;
 }
