@@ -67,47 +67,54 @@ Links::Node Links::read_node(const std::string& path) {
 
 Links::Links(const Layout& layout, const Packages& packages) : base(layout.base) {
   for (const Package& package : packages)
-    for (const Requirement& requirement : package.needs)
-      if (!package.facts().nvidia)
-        required.insert(requirement.name);
-
+    add_package(package);
   std::deque<std::string> left;
-  for (const Package& package : packages)
-    for (const auto& [name, path] : package.libraries) {
-      if (contains(path, "/stubs/")) // the toolkit has these to link against
-        continue;
-      by_name.emplace(name_key(name), path);
-      if (nodes.count(path))
-        continue;
-      Node& node = nodes[path] = read_node(path);
-      node.package = &package;
-      if (!node.needs.soname.empty() && node.needs.soname != name)
-        by_name.emplace(node.needs.soname, path);
-      left.push_back(path);
-    }
+  for (const auto& [path, node] : nodes)
+    left.push_back(path);
+  for (; !left.empty(); left.pop_front())
+    for (const std::string& added : follow(left.front()))
+      left.push_back(added);
+}
 
-  for (; !left.empty(); left.pop_front()) {
-    const std::string& path = left.front();
-    Node& node = nodes.at(path);
-    for (const std::string& name : node.needs.libraries) {
-      if (is_taken_for_granted(name))
-        continue;
-      const std::string found = find(path, name);
-      if (found.empty() && node.is_native)
-        node.missing.push_back(name);
-      if (found.empty() || (node.is_dll && is_in_windows_folder(found)))
-        continue;
-      const std::string real = nodes.count(found) ? found : resolved(found).generic_string();
-      node.found.push_back(real);
-      if (!nodes.count(real)) {
-        Node& added = nodes[real] = read_node(real);
-        added.loader = path;
-        for (const std::string& part : parts_of(found))
-          added.needs.libraries.push_back(part);
-        left.push_back(real);
-      }
-    }
+void Links::add_package(const Package& package) {
+  for (const Requirement& requirement : package.needs)
+    if (!package.facts().nvidia)
+      required.insert(requirement.name);
+  for (const auto& [name, path] : package.libraries) {
+    if (contains(path, "/stubs/")) // the toolkit has these to link against
+      continue;
+    by_name.emplace(name_key(name), path);
+    if (nodes.count(path))
+      continue;
+    Node& node = nodes[path] = read_node(path);
+    node.package = &package;
+    if (!node.needs.soname.empty() && node.needs.soname != name)
+      by_name.emplace(node.needs.soname, path);
   }
+}
+
+Strings Links::follow(const std::string& path) {
+  Node& node = nodes.at(path);
+  Strings added;
+  for (const std::string& name : node.needs.libraries) {
+    if (is_taken_for_granted(name))
+      continue;
+    const std::string found = find(path, name);
+    if (found.empty() && node.is_native)
+      node.missing.push_back(name);
+    if (found.empty() || (node.is_dll && is_in_windows_folder(found)))
+      continue;
+    const std::string real = nodes.count(found) ? found : resolved(found).generic_string();
+    node.found.push_back(real);
+    if (nodes.count(real))
+      continue;
+    Node& outside = nodes[real] = read_node(real);
+    outside.loader = path;
+    for (const std::string& part : parts_of(found))
+      outside.needs.libraries.push_back(part);
+    added.push_back(real);
+  }
+  return added;
 }
 
 // CUDA 12 and 13 both have a libcusparse.so.12. A package's own copy comes first, and then one

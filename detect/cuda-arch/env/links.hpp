@@ -39,6 +39,9 @@ private:
   fs::path base;
 
   static Node read_node(const std::string& path);
+  void add_package(const Package& package);
+  // Finds what a file needs. Returns those from outside that are new.
+  Strings follow(const std::string& path);
   std::string in_environment(const Node& node, const std::string& name) const;
   std::string on_system(const std::string& path, const std::string& name) const;
   std::string find(const std::string& path, const std::string& name) const;

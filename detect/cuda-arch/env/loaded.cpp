@@ -110,35 +110,35 @@ void drop_unloadable(Loaded& loaded, const Links& links) {
 }
 
 // Many packages without kernels have a plug-in for CUDA, so all of their libraries must lack it.
-std::optional<Obstacle> binding_obstacle(const Package& package, const Links& links) {
-  std::optional<Obstacle> obstacle;
+Obstacle binding_obstacle(const Package& package, const Links& links) {
+  Obstacle obstacle;
   for (const auto& [name, path] : package.libraries) {
     const Closure closure = links.closure({path});
     if (closure.missing.empty())
-      return std::nullopt;
+      return {};
     obstacle = not_found(closure.missing);
-    if (!is_cuda_library(obstacle->libraries.front()))
-      return std::nullopt;
+    if (!is_cuda_library(obstacle.libraries.front()))
+      return {};
   }
   return obstacle;
 }
 
-std::optional<Obstacle> lost_file(const Package& package, bool has_code) {
+Obstacle lost_file(const Package& package, bool has_code) {
   const Known& facts = package.facts();
   const auto is_main = [&](const std::string& path) {
     return matches_any(facts.main, file_name(path));
   };
   const auto gone = std::find_if(package.missing.begin(), package.missing.end(), is_main);
   if (gone != package.missing.end())
-    return Obstacle{Obstacle::Kind::gone, *gone, {}, {}};
+    return {Obstacle::Kind::gone, *gone, {}, {}};
   // What loads NVIDIA's libraries by name, as JAX does, shows no need of them.
   if (facts.nvidia && package.libraries.empty() && !package.missing.empty() &&
       is_cuda_library(file_name(package.missing.front())))
-    return Obstacle{Obstacle::Kind::gone, package.missing.front(), {}, {}};
+    return {Obstacle::Kind::gone, package.missing.front(), {}, {}};
   for (const auto& [path, writer] : package.overwritten)
     if (has_code && is_main(path))
-      return Obstacle{Obstacle::Kind::overwritten, path, {}, {}};
-  return std::nullopt;
+      return {Obstacle::Kind::overwritten, path, {}, {}};
+  return {};
 }
 
 // Adds the code of the system's libraries that these load.

@@ -7,20 +7,23 @@ namespace cuda_arch {
 
 struct Obstacle {
   enum class Kind {
+    none,
     not_found,   // `libraries` are nowhere; `path` needs the first
     gone,        // `path` was removed
     overwritten, // `path` is now another package's
     other_cuda,  // it has no library for `cuda`, the version that it would ask for
   };
-  Kind kind;
+  Kind kind = Kind::none;
   std::string path;
   Strings libraries;
   Version cuda;
+
+  explicit operator bool() const { return kind != Kind::none; }
 };
 
 struct Loaded {
   std::vector<File> files; // with kernels; `needed_by` is set for those from outside
-  std::optional<Obstacle> obstacle;
+  Obstacle obstacle;
   std::vector<Library> unloadable;   // what is missing for modules that it may do without
   std::set<std::string> passed_over; // its libraries for other versions of CUDA
 };

@@ -154,7 +154,7 @@ Standing standing_of(const Known& facts, const Loaded& loaded, const Gpu& gpu, s
     standing.verdict = Verdict::fails;
   // Finding its libraries is no help if it has no code for the GPU either.
   standing.obstructed = loaded.obstacle && (standing.verdict != Verdict::fails ||
-                                            loaded.obstacle->kind != Obstacle::Kind::not_found);
+                                            loaded.obstacle.kind != Obstacle::Kind::not_found);
   if (loaded.obstacle)
     standing.verdict = Verdict::fails;
   if (standing.verdict == Verdict::fails && facts.optional)

@@ -64,7 +64,7 @@ void print_remedies(const Environment& environment) {
     for (size_t i = 0; i < each.standings.size(); ++i) {
       if (each.standings[i].verdict != Verdict::fails)
         continue;
-      if (each.facts().nvidia && &leader(environment, each, i) != &each) {
+      if (each.facts().nvidia && leader(environment, each, i)) {
         has_followers = true;
         continue;
       }

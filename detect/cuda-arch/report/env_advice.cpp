@@ -321,25 +321,28 @@ bool follows_cuda(const Environment& environment, const Package& package, Versio
 
 } // namespace
 
-const Installed& leader(const Environment& environment, const Installed& installed, size_t index) {
+const Installed* leader(const Environment& environment, const Installed& installed, size_t index) {
   const std::string name = canonical_name(installed.package.name);
   for (const Installed& other : environment.packages) {
     if (other.facts().nvidia || !fails_for_its_code(other, index))
       continue;
     if (installed.facts().nvidia && other.uses.count(name) &&
-        !installed.standings[index].obstructed)
-      return leader(environment, other, index);
+        !installed.standings[index].obstructed) {
+      const Installed* first = leader(environment, other, index);
+      return first ? first : &other;
+    }
     const Build* build = Failure(environment, other, index).suitable_build();
     if (build && !installed.package.editable &&
         (build->companions.count(name) ||
          follows_cuda(environment, installed.package, build->cuda, index)))
-      return other;
+      return &other;
   }
-  return installed;
+  return nullptr;
 }
 
 Strings remedies(const Environment& environment, const Installed& installed, size_t index) {
-  const Installed& mended = leader(environment, installed, index);
+  const Installed* first = leader(environment, installed, index);
+  const Installed& mended = first ? *first : installed;
   if (mended.standings[index].obstructed)
     return {obstacle_remedy(environment, mended)};
   return Failure(environment, mended, index).remedies();

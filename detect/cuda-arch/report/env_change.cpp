@@ -55,12 +55,17 @@ std::string other_python(const fs::path& prefix) {
   return {};
 }
 
+// pip and uv differ only in the option to install again.
+std::string flags_for(const Change& change, const std::string& again) {
+  if (change.kind == Change::Kind::reinstall)
+    return again + " --no-deps";
+  return change.kind == Change::Kind::upgrade ? " --upgrade" : "";
+}
+
 std::string for_pip(const Change& change, const fs::path& prefix) {
   const std::string python = other_python(prefix);
   const std::string pip = python.empty() ? "pip" : python + " -m pip";
-  const char* flags = change.kind == Change::Kind::upgrade     ? " --upgrade"
-                      : change.kind == Change::Kind::reinstall ? " --force-reinstall --no-deps"
-                                                               : "";
+  const std::string flags = flags_for(change, " --force-reinstall");
   Strings removed = change.removed;
   removed.insert(removed.end(), change.damaged.begin(), change.damaged.end());
   return chain(pip + " uninstall -y", removed, pip + " install" + flags + arguments(change.wanted),
@@ -74,11 +79,9 @@ std::string python_option(const fs::path& prefix) {
 
 std::string for_uv(const Change& change, const fs::path& prefix) {
   const std::string where = python_option(prefix);
-  const char* flags = change.kind == Change::Kind::upgrade     ? " --upgrade"
-                      : change.kind == Change::Kind::reinstall ? " --reinstall --no-deps"
-                                                               : "";
+  const std::string flags = flags_for(change, " --reinstall");
   return chain("uv pip uninstall" + where, change.removed,
-               std::string("uv pip install") + flags + arguments(change.wanted) +
+               "uv pip install" + flags + arguments(change.wanted) +
                    arguments(change.damaged, " --reinstall-package ") + where,
                change);
 }
@@ -135,9 +138,8 @@ std::string instruction(const Change& change, const Package& package, const Layo
   if (!is_sound(change))
     return {};
   const bool is_overlay = !layout.extended.empty();
-  const fs::path prefix = is_overlay        ? layout.extended
-                          : layout.isolated ? layout.prefix
-                                            : package.prefix;
+  const fs::path& own = layout.isolated ? layout.prefix : package.prefix;
+  const fs::path& prefix = is_overlay ? layout.extended : own;
   if (is_overlay && !package.prefix.empty() && package.prefix != prefix) // it came by --with
     return change.wanted.empty() ? "" : "Give `uv run`:" + arguments(change.wanted, " --with ");
 

@@ -15,7 +15,7 @@ int soname_number(Text library) {
 
 // The numbers of most of NVIDIA's libraries are their own, but these have CUDA's.
 int cuda_major_for(const Installed& installed) {
-  for (const std::string& library : installed.loaded.obstacle->libraries)
+  for (const std::string& library : installed.loaded.obstacle.libraries)
     if (is_one_of(before(library, ".so."), {"libcudart", "libcublas", "libcublasLt", "libnvrtc"}))
       return soname_number(library);
   const std::set<int> majors = installed.majors();
@@ -43,7 +43,7 @@ Change provide(const Environment& environment, const Installed& installed) {
   Change change;
   change.kind = Change::Kind::restore;
   Strings names;
-  for (const std::string& library : installed.loaded.obstacle->libraries) {
+  for (const std::string& library : installed.loaded.obstacle.libraries) {
     const std::string name = provider_of(library, cuda_major_for(installed));
     if (name.empty() || environment.find(name))
       return {};
@@ -81,7 +81,7 @@ const Package* loser_of(const Environment& environment, const std::string& libra
 }
 
 std::string supply_remedy(const Environment& environment, const Installed& installed) {
-  const Strings& libraries = installed.loaded.obstacle->libraries;
+  const Strings& libraries = installed.loaded.obstacle.libraries;
   for (const std::string& library : libraries)
     if (const Package* loser = loser_of(environment, library))
       return reinstall_remedy(environment, *loser);
@@ -143,7 +143,7 @@ std::string reinstall_remedy(const Environment& environment, const Package& pack
 }
 
 std::string obstacle_cause(const Installed& installed) {
-  const Obstacle& obstacle = *installed.loaded.obstacle;
+  const Obstacle& obstacle = installed.loaded.obstacle;
   const std::string file = file_name(obstacle.path);
   switch (obstacle.kind) {
   case Obstacle::Kind::not_found:
@@ -158,7 +158,7 @@ std::string obstacle_cause(const Installed& installed) {
 }
 
 std::string obstacle_remedy(const Environment& environment, const Installed& installed) {
-  const Obstacle& obstacle = *installed.loaded.obstacle;
+  const Obstacle& obstacle = installed.loaded.obstacle;
   const std::string& variable = installed.facts().per_cuda_variable;
   if (obstacle.kind == Obstacle::Kind::not_found)
     return supply_remedy(environment, installed);
