@@ -164,6 +164,12 @@ def test_bitsandbytes_loads_one_library(cuda, named, chosen):
     assert env("e", BNB_CUDA_VERSION="118").says("no library for CUDA 11.8", "unset BNB_").code == 1
 
 
+def test_bitsandbytes_needs_no_cuda_beside_a_pytorch_without():
+    install("torch", {"torch/version.py": "cuda = None"})
+    install("bitsandbytes", {"b/libbitsandbytes_cuda118.so": library(GOOD, "libcudart.so.77")})
+    env("e").quiet().says("torch 1.0 has no CUDA code")
+
+
 def test_a_module_that_the_package_for_the_cpu_overwrote():
     module = "onnxruntime/capi/onnxruntime_pybind11_state.so"
     provider = {"onnxruntime/capi/libonnxruntime_providers_cuda.so": GOOD}

@@ -39,7 +39,8 @@ Version packed_version(Text text) {
 }
 
 // Keeps the library for that version, or else the nearest below, or else above, in its major.
-void choose_by_cuda(Loaded& loaded, const Known& facts, Version cuda) {
+// Returns false if no version is known.
+bool choose_by_cuda(Loaded& loaded, const Known& facts, Version cuda) {
   const Version named = packed_version(system::variable(facts.per_cuda_variable.c_str()));
   const Version wanted = named ? named : cuda;
   std::map<Version, File> offered;
@@ -51,10 +52,10 @@ void choose_by_cuda(Loaded& loaded, const Known& facts, Version cuda) {
       offered.emplace(version, file); // a plain name sorts before one with _nocublaslt
   }
   if (!wanted || !has_choice)
-    return;
+    return !has_choice;
   if (offered.empty()) {
     loaded.obstacle = {Obstacle::Kind::other_cuda, "", {}, wanted};
-    return;
+    return true;
   }
   const auto above = offered.upper_bound(wanted);
   const File& chosen = (above == offered.begin() ? above : std::prev(above))->second;
@@ -62,6 +63,7 @@ void choose_by_cuda(Loaded& loaded, const Known& facts, Version cuda) {
     if (file.path != chosen.path)
       loaded.passed_over.insert(file.path);
   loaded.files = {chosen};
+  return true;
 }
 
 Strings libraries_like(const Package& package, const Strings& patterns) {
@@ -169,9 +171,8 @@ Loaded find_loaded(const Package& package, const FilesByPath& files, const Links
   loaded.files = own_code(package, files);
   const bool has_code = !loaded.files.empty();
   loaded.obstacle = lost_file(package, has_code);
-  if (!facts.per_cuda.empty())
-    choose_by_cuda(loaded, facts, cuda);
-  if (loaded.obstacle)
+  const bool undecided = !facts.per_cuda.empty() && !choose_by_cuda(loaded, facts, cuda);
+  if (loaded.obstacle || undecided) // beside a PyTorch without CUDA, it may load none of them
     return loaded;
 
   Strings roots = libraries_like(package, has_code ? facts.main : Strings{"*"});
