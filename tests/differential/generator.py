@@ -295,6 +295,8 @@ class Generator:
                 forms = ["$<BUILD_INTERFACE:{}>", "$<$<CONFIG:Debug>:{}>", "${{COMPILE_ONLY}}{}>"]
                 forms += ["$<LINK_ONLY:{}>"] * owner.startswith(("usage", "local"))
                 items.append(self.pick(forms).format(name) if self.odds(0.2) else name)
+                if "CONFIG" in items[-1] and "Multi" in self.project.generator:
+                    self.project.unreadable.add(owner)  # older CMake mixes up its sources
         return " ".join(items)
 
     def source(self, directory, owner, shared=False):

@@ -82,7 +82,7 @@ class Judge:
         for key in {"built", "unchecked"} - report.keys():
             self.fault("wrong entry", f"the report lacks `{key}`")
 
-        unchecked = self.judge_unchecked(report.get("unchecked", []))
+        unchecked = self.judge_unchecked(report.get("unchecked", []), commands)
         reported = {}
         for entry in report.get("built", []):
             for target in entry["targets"]:
@@ -100,12 +100,17 @@ class Judge:
                 claim = " and ".join(sorted(map(spelt, reported.get(target, [])))) or "nothing"
                 self.fault("wrong entry", f"{context}{target} is reported as {claim}", own)
 
-    def judge_unchecked(self, entries):
+    def judge_unchecked(self, entries, commands):
         """Gives the unchecked targets. A changed list may be taken as a sign of custom commands."""
         project = self.project
         for entry in entries:
-            plain = set(entry["targets"]) - project.unreadable - project.unseen
-            if plain or not (entry["targets"] or project.changes_list):
+            if not entry["targets"]:
+                needless = commands and not project.changes_list
+            elif "separable code" in entry["why"]:
+                needless = not project.unreadable
+            else:
+                needless = set(entry["targets"]) - project.unreadable - project.unseen
+            if needless:
                 self.fault("needlessly unchecked", f"only plain means are used, yet {entry}")
         targets = {target for entry in entries for target in entry["targets"]}
         self.verdict.counts["unchecked targets"] = len(targets)
