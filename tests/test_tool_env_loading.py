@@ -166,7 +166,7 @@ def test_bitsandbytes_loads_one_library(cuda, named, chosen):
 
 def test_bitsandbytes_needs_no_cuda_beside_a_pytorch_without():
     install("torch", {"torch/version.py": "cuda = None"})
-    install("bitsandbytes", {"b/libbitsandbytes_cuda118.so": library(GOOD, "libcudart.so.77")})
+    install("bitsandbytes", {"b/libbitsandbytes_cuda118.so": library(GOOD, "libcublas.so.77")})
     env("e").quiet().says("torch 1.0 has no CUDA code")
 
 
@@ -207,6 +207,20 @@ def test_only_what_nothing_could_load_is_a_leftover():
     ]:
         install("p", **user)
         assert judged(1)
+
+
+@pytest.mark.parametrize("name", ["nvidia-dali-cuda120", "tensorrt-cu12-libs"])
+def test_what_people_import_themselves_is_no_leftover(name):
+    torch(for_cuda_13(75))
+    install(name, {"own/_C.so": BAD}, headers=requires("nvidia-cufft-cu12"))
+    install("nvidia-cufft-cu12", {"nvidia/libcufft.so.11": GOOD})
+    assert standings("e", code=1) == {name: "fails", "torch": "jit", "nvidia-cufft-cu12": "jit"}
+
+
+def test_a_namesake_of_the_main_library_is_an_extra():
+    for main, extra, code in [(GOOD, BAD * 7, 0), (BAD, GOOD, 1)]:
+        install("xformers", {"xformers/_C.so": main, "xformers/flash_attn/_C.so": extra})
+        assert env("e").code == code
 
 
 def test_a_leftover_is_not_taken_for_the_library_of_the_same_name():

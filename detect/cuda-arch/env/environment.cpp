@@ -36,11 +36,11 @@ public:
   Leftovers(const std::vector<Installed>& judged, const Packages& packages, const Usage& usage) {
     std::vector<const Package*> users;
     for (const Package& package : packages)
-      if (!package.facts().nvidia)
+      if (!package.facts().serves)
         users.push_back(&package);
     used = usage.used_by(users);
     for (const Installed& each : judged)
-      if (!each.facts().nvidia && !each.facts().optional)
+      if (!each.facts().serves && !each.facts().optional)
         majors.merge(each.majors());
   }
 
@@ -50,7 +50,7 @@ public:
     if (const std::optional<int> named = to_number(after(split(name, '-').back(), "cu")))
       own = {*named};
     const auto is_in_use = [&](int major) { return major == 0 || majors.count(major); };
-    return package.facts().nvidia && !used.count(name) && !majors.empty() && !majors.count(0) &&
+    return package.facts().serves && !used.count(name) && !majors.empty() && !majors.count(0) &&
            !own.empty() && std::none_of(own.begin(), own.end(), is_in_use);
   }
 

@@ -34,6 +34,7 @@ Known read_entry(const json& entry) {
   package.one_list = entry.value("one_list", false);
   package.optional = entry.value("optional", false);
   package.nvidia = entry.value("nvidia", false);
+  package.serves = entry.value("serves", false);
   package.uses_nvrtc = entry.value("uses_nvrtc", false);
   package.minimum = entry.value("minimum", 0);
   package.cuda_file = entry.value("cuda_file", "");
@@ -63,6 +64,14 @@ const std::vector<Known>& known_packages() {
 }
 
 } // namespace
+
+bool Known::is_main(Text path) const {
+  const size_t slash = path.rfind('/');
+  const Text with_folder = path.substr(path.substr(0, slash).rfind('/') + 1);
+  return std::any_of(main.begin(), main.end(), [&](const std::string& pattern) {
+    return matches(pattern, contains(pattern, "/") ? with_folder : path.substr(slash + 1));
+  });
+}
 
 const Known& known(Text name) {
   static const Known nothing;

@@ -24,6 +24,7 @@ struct Known {
   bool one_list = false; // the commonest list in those is its own, and so must load
   bool optional = false; // it, or what installs it, works without its device code
   bool nvidia = false;   // it chooses its kernels by GPU, and there is no source to build
+  bool serves = false;   // it is of use only to other packages, and so can be a leftover
   bool uses_nvrtc = false;
   int minimum = 0;       // the oldest capability that any release supports
   std::string cuda_file; // in site-packages; assigns its CUDA version to `cuda`
@@ -39,6 +40,9 @@ struct Known {
   Strings split;                     // its libraries that open their kernels from files beside them
   // By library, the package that has it for CUDA 13. Those for earlier versions end in -cu12.
   std::map<std::string, std::string> providers;
+
+  // A pattern of `main` is for a file's name, with its folder's if it has a slash.
+  bool is_main(Text path) const;
 };
 
 // All empty for a package that the table does not know.

@@ -78,7 +78,7 @@ Links::Links(const Layout& layout, const Packages& packages) : base(layout.base)
 
 void Links::add_package(const Package& package) {
   for (const Requirement& requirement : package.needs)
-    if (!package.facts().nvidia)
+    if (!package.facts().serves)
       required.insert(requirement.name);
   for (const auto& [name, path] : package.libraries) {
     if (contains(path, "/stubs/")) // the toolkit has these to link against

@@ -35,7 +35,7 @@ private:
   };
   std::map<std::string, Node> nodes;
   std::multimap<std::string, std::string> by_name;
-  std::set<std::string> required; // the canonical names that any but NVIDIA's packages ask for
+  std::set<std::string> required; // the canonical names that packages in use ask for
   fs::path base;
 
   static Node read_node(const std::string& path);

@@ -1,6 +1,5 @@
 #include "env/loaded.hpp"
 
-#include "base/glob.hpp"
 #include "base/system.hpp"
 
 namespace cuda_arch {
@@ -66,14 +65,6 @@ bool choose_by_cuda(Loaded& loaded, const Known& facts, Version cuda) {
   return true;
 }
 
-Strings libraries_like(const Package& package, const Strings& patterns) {
-  Strings paths;
-  for (const auto& [name, path] : package.libraries)
-    if (matches_any(patterns, name))
-      paths.push_back(path);
-  return paths;
-}
-
 // CUDA's libraries come first, as those are the ones that we can help with.
 Obstacle not_found(std::vector<Library> missing) {
   std::stable_partition(missing.begin(), missing.end(),
@@ -127,9 +118,7 @@ Obstacle binding_obstacle(const Package& package, const Links& links) {
 
 Obstacle lost_file(const Package& package, bool has_code) {
   const Known& facts = package.facts();
-  const auto is_main = [&](const std::string& path) {
-    return matches_any(facts.main, file_name(path));
-  };
+  const auto is_main = [&](const std::string& path) { return facts.is_main(path); };
   const auto gone = std::find_if(package.missing.begin(), package.missing.end(), is_main);
   if (gone != package.missing.end())
     return {Obstacle::Kind::gone, *gone, {}, {}};
@@ -175,7 +164,10 @@ Loaded find_loaded(const Package& package, const FilesByPath& files, const Links
   if (loaded.obstacle || undecided) // beside a PyTorch without CUDA, it may load none of them
     return loaded;
 
-  Strings roots = libraries_like(package, has_code ? facts.main : Strings{"*"});
+  Strings roots;
+  for (const auto& [name, path] : package.libraries)
+    if (!has_code || facts.is_main(path))
+      roots.push_back(path);
   if (!has_code && facts.nvidia) // plug-ins only
     return loaded;
   if (!has_code)

@@ -1,6 +1,5 @@
 #include "env/standing.hpp"
 
-#include "base/glob.hpp"
 #include "verdict/vendor.hpp"
 
 namespace cuda_arch {
@@ -77,7 +76,7 @@ private:
   std::vector<List> loading;
   std::set<std::string> loading_names;
 
-  bool is_main(const File& file) const { return matches_any(package.main, file_name(file.path)); }
+  bool is_main(const File& file) const { return package.is_main(file.path); }
 
   bool is_broken(const File& file) const {
     const Judgement& judgement = file.judgements[index];
