@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from .oracle import commands_in, expand, list_fails, missed, spelt
+from .values import UNBUILDABLE
 
 FAULTS = ["false pass", "false refusal", "harm", "wrong entry", "needlessly unchecked"]
 FAILURE_TAGS = ("not-covered", "unsupported-arch")
@@ -73,6 +74,10 @@ class Judge:
             if not alone.succeeded:
                 return
             commands = self.commands(alone)
+        # An -arch that nvcc lacks is refused, though a flag that cannot be read may replace it.
+        words = " ".join(word for command in commands for word in command.words)
+        if self.project.unreadable and re.search(rf"_({'|'.join(UNBUILDABLE)})\b", words):
+            return
         if not (self.bad_list or any(map(self.fails, commands)) or link_loses_code(commands)):
             self.fault("false refusal", f"[{refused.refusal}], though all is well", commands)
 

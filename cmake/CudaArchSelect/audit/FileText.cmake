@@ -12,8 +12,8 @@ function(_cuda_arch_project_text out file)
     endif()
     if(text MATCHES "#")
       string(REGEX REPLACE "#\\[=*\\[[^]]*(][^]=][^]]*)*]=*]" "" text "${text}")
-      # A # that has a quote after it may be within quotes.
-      string(REGEX REPLACE "\n[ \t]*#[^\n]*" "" text "\n${text}")
+      # A # that has quotes on both sides may be within them.
+      string(REGEX REPLACE "(\n[^\n\"#]*)#[^\n]*" "\\1" text "\n${text}")
       string(REGEX REPLACE "#[^\n\"]*\n" "\n" text "${text}\n")
     endif()
     string(PREPEND text "\n")

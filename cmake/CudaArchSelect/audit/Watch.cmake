@@ -33,8 +33,8 @@ function(_cuda_arch_note_file file stack)
   endif()
 endfunction()
 
-# Whether the build has found nvcc in any way, as by find_program. Without the CUDA language it may
-# still drive C++ targets or custom commands.
+# Whether the build has found nvcc in any way, as by find_program, or names it. Without the CUDA
+# language it may still drive C++ targets or custom commands.
 function(_cuda_arch_has_found_nvcc out)
   get_property(_cuda_arch_languages GLOBAL PROPERTY ENABLED_LANGUAGES)
   set(${out} TRUE PARENT_SCOPE)
@@ -48,5 +48,10 @@ function(_cuda_arch_has_found_nvcc out)
       return()
     endif()
   endforeach()
-  set(${out} FALSE PARENT_SCOPE)
+  _cuda_arch_use(audit/ProjectText)
+  _cuda_arch_find_anywhere(
+    file "(add_custom_[a-z]+|find_program|set) *\\([^)]*[ \t\n/\"]nvcc[ \t\r\n\")]"
+  )
+  string(COMPARE NOTEQUAL "${file}" "" named)
+  set(${out} ${named} PARENT_SCOPE)
 endfunction()
