@@ -87,6 +87,19 @@ std::string layout_of(Text path) {
   return std::string(is_blob(path) ? path.substr(0, path.rfind("/blobs/")) : parent(path));
 }
 
+// Below the top of the archive, it takes more to tell the file from others of its name.
+std::set<Strings> images_in_docker_manifest(const json& manifest, const std::string& folder) {
+  std::set<Strings> images;
+  for (const json& image : manifest) {
+    Strings names;
+    for (const json& layer : array_at(image, "Layers"))
+      if (layer.is_string() && (folder.empty() || image.contains("Config")))
+        names.push_back(normal(folder + "/" + layer.get<std::string>()));
+    images.insert(names);
+  }
+  return images;
+}
+
 } // namespace
 
 bool SavedImages::may_be_manifest(Text name, Input& data) {
@@ -103,16 +116,8 @@ void SavedImages::add_manifest(Text name, Input& data) {
   const json manifest = json::parse(text, nullptr, false);
   const std::string path = normal(name);
   const std::string layout = layout_of(path);
-  if (manifest.is_array()) { // Docker's
-    for (const json& image : manifest) {
-      Strings names;
-      for (const json& layer : array_at(image, "Layers"))
-        if (layer.is_string() && (layout.empty() || image.contains("Config")))
-          names.push_back(normal(layout + "/" + layer.get<std::string>()));
-      docker_images.insert(names);
-    }
-    return;
-  }
+  if (manifest.is_array())
+    docker_images.merge(images_in_docker_manifest(manifest, layout));
   if (!manifest.is_object() || !(is_blob(path) || manifest.contains("schemaVersion")))
     return;
 
@@ -200,19 +205,23 @@ void SavedImages::follow(const std::string& index, std::set<Strings>& images,
   }
 }
 
-SavedImages::Findings SavedImages::findings(Budget& budget) const {
-  Findings found;
+// The layers of each.
+std::set<Strings> SavedImages::all_images(Findings& found) const {
   std::set<Strings> images = docker_images;
   for (const std::string& layout : indexed)
     follow(layout + "/index.json", images, found);
   for (const auto& [name, document] : documents)
     if (!indexed.count(layout_of(name)))
       images.insert(document.layers);
+  return images;
+}
 
+SavedImages::Findings SavedImages::findings(Budget& budget) const {
+  Findings found;
   std::set<std::string> listed;
   std::set<const Layer*> used;
   std::set<const LayerEntry*> shown;
-  for (const Strings& image : images) {
+  for (const Strings& image : all_images(found)) {
     Cover cover;
     for (auto name = image.rbegin(); name != image.rend(); ++name) {
       listed.insert(*name);

@@ -51,6 +51,7 @@ private:
 
   const Layer* find(const std::string& name) const;
   bool is_left_out(const Reference& reference) const;
+  std::set<Strings> all_images(Findings& found) const;
   void follow(const std::string& index, std::set<Strings>& images, Findings& found) const;
 
   std::map<std::string, Document> documents;
