@@ -1,6 +1,7 @@
 """cuda-arch on code outside the usual sections and forms, and on the runtime that a file links."""
 
 import os
+import shutil
 import struct
 from pathlib import Path
 
@@ -92,12 +93,14 @@ def test_the_version_of_each_static_runtime(tmp_path):
             cuda_arch("check", "bin/app", "--gpu=9.0").says(f"or later (CUDA {major}.0)")
 
 
-def test_a_program_without_kernels_is_held_to_its_runtime():
+@pytest.mark.parametrize("flags", [[], ["-shared", "-fPIC"]])
+def test_a_file_without_kernels_is_held_to_its_runtime(flags):
     os.mkdir("bin")
-    linked_with(library_of(toolkit("13."), "libcudart_static.a"))
+    linked_with(library_of(toolkit("13."), "libcudart_static.a"), *flags)
+    shutil.copy(library_of(toolkit("13."), "libcudart.so.13"), "bin")
     for path in ["bin", "bin/app"]:
         assert cuda_arch("check", path, "--gpu=9.0", "--driver=12.4").code == 1
-        assert cuda_arch("check", path, "--gpu=9.0", "--driver=13.0").quiet()
+        cuda_arch("check", path, "--gpu=9.0", "--driver=13.0").quiet()
     cuda_arch("check", "bin", "--gpu=9.0", "--driver=12.4", "--exclude=app").quiet()
 
 

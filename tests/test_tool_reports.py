@@ -54,7 +54,10 @@ def test_nvidias_libraries_are_partial_without_ado():
     mixed = fatbin(80) + fatbin(100)
     done = check(wheel("a.whl", {"libcublasLt.so.13": mixed, "cudnn_ops64_9.dll": mixed})).quiet()
     assert "[not-covered]" not in done.says("Only NVIDIA's libraries load in part").out
-    check(wheel("b.whl", {"libcublas_helpers.so": mixed})).says("[not-covered]")
+    for name in ["libcublas-1a2b3c4d.so.12.1", "libnvjpeg.4a0b5c81.so.13", "libcurand_static.a"]:
+        check(wheel("b.whl", {name: mixed})).quiet()
+    for name in ["libcublas_helpers.so", "cublas-bench", "nccl.test", "libnccl-net.so", "cufft"]:
+        assert check(wheel("b.whl", {name: mixed})).says("[not-covered]").code == 1
 
 
 def test_notes_on_the_driver():

@@ -168,13 +168,23 @@ TEST(Partial, JetsonTargetsCountWhereTheyAreAllThatThereIs) {
   EXPECT_TRUE(lacks("8.7", {build("72-real;87-real"), build("72-real")}));
 }
 
-TEST(Partial, AVendorsListsExcuseNothingOfTheProgram) {
-  const Fatbin wide = build("60-real;70-real;80-real;90");
-  EXPECT_TRUE(lacks("9.0", {build("90-real"), build("80-real"), wide, packed("90-real")}));
-  EXPECT_TRUE(lacks("9.0", {build("90-real"), wide, build("80-real")}));
-  EXPECT_FALSE(lacks("9.0", {build("90-real"), wide, build("80-real"), packed("70-real")}));
-  EXPECT_TRUE(lacks("8.6", {build("90a-real"), packed("60-real;70-real;80-real;90")}));
-  EXPECT_FALSE(lacks("8.6", {build("90a-real"), wide}));
+constexpr Text kWide = "60-real;70-real;80-real;90";
+
+TEST(Partial, NvidiasListsExcuseNothingOfTheProgram) {
+  const Fatbin own = build("90-real");
+  EXPECT_TRUE(lacks("9.0", {own, build("80-real"), packed(kWide), packed("90-real")}));
+  EXPECT_TRUE(lacks("9.0", {own, packed(kWide), build("80-real")}));
+  EXPECT_FALSE(lacks("9.0", {own, packed(kWide), build("80-real"), packed("100-real")}));
+  EXPECT_TRUE(lacks("8.6", {build("90a-real"), packed(kWide)}));
+  EXPECT_FALSE(lacks("8.6", {build("90a-real"), build(kWide)}));
+}
+
+TEST(Partial, AnotherMakersListExcusesOnlyItsOwnParts) {
+  for (const Fatbin& own : {build("86-real"), packed("86-real")}) {
+    EXPECT_FALSE(lacks("8.6", {own, build(kWide), build("70-real"), build("90-real")}));
+    EXPECT_TRUE(lacks("8.6", {own, build(kWide), packed("100-real")}));
+    EXPECT_TRUE(lacks("8.6", {own, build("90-real"), build(kWide)}));
+  }
 }
 
 TEST(Partial, AVendorMayStartWithANarrowList) {

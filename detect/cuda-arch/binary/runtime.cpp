@@ -13,7 +13,7 @@ using namespace std::string_view_literals;
 
 // libcudart.so.13, libcudart.so.11.0, a wheel's libcudart-9335f6a2.so.12, cudart64_110.dll.
 Version runtime_in_name(Text path) {
-  const std::string name = lower(path.substr(path.find_last_of('/') + 1));
+  const std::string name = lower(path.substr(path.find_last_of("/\\(") + 1));
   if (starts_with(name, "cudart64_")) {
     const int number = to_number(before(after(name, "_"), ".")).value_or(0);
     return number < 50 ? Version{number, 0} : Version{number / 10, number % 10};
@@ -106,12 +106,11 @@ bool is_program(const Binary& binary) {
 Version linked_runtime(const Binary& binary) {
   if (binary.format != Format::elf && binary.format != Format::pe)
     return {};
+  if (runtime_in_name(trim(binary.path, ")"))) // it is the runtime, which harms only who links it
+    return {};
   for (const std::string& name : needed_names(binary))
     if (const Version version = runtime_in_name(name))
       return version;
-  // Searching every library of the system would cost more than all the rest.
-  if (binary.fatbins.empty() && !is_program(binary))
-    return {};
   const Text constants = binary.format == Format::pe ? ".rdata" : ".rodata";
   return static_runtime(section_of(binary, constants), section_of(binary, ".text"));
 }

@@ -44,21 +44,26 @@ std::set<int> sass_majors(const List& list) {
   return majors;
 }
 
+// Where, in the order of linking, the code of another maker's static library lies.
 struct Makers {
   List general; // the targets of the first own list that has any but a and f
   size_t vendor_start = 0;
   size_t vendor_end = 0;
+  bool is_nvidia = false;
 
   bool is_own(size_t index) const { return index < vendor_start || index >= vendor_end; }
 };
 
 Makers find_makers(const std::vector<Part>& parts, int capability) {
   Makers makers;
-  // NVIDIA's static libraries have general lists of their own, of four generations or more, and
-  // most of their SASS is compressed, which nvcc does not do by default.
+  // NVIDIA compresses most of its SASS, which nvcc does not do by default.
+  const auto stands_out = [&](const Part& part) {
+    return part.compressed && !parts.front().compressed;
+  };
+  // A library for the public has a general list of its own, of four generations or more.
   const auto is_vendors = [&](const Part& part) {
     const bool is_anothers = makers.general.empty()
-                                 ? part.compressed && !parts.front().compressed
+                                 ? stands_out(part)
                                  : general_targets(part.list, capability) != makers.general;
     return part.nvidias || (part.loads && is_anothers && sass_majors(part.list).size() >= 4);
   };
@@ -66,12 +71,19 @@ Makers find_makers(const std::vector<Part>& parts, int capability) {
   for (; start < parts.size() && !is_vendors(parts[start]); ++start)
     if (makers.general.empty())
       makers.general = general_targets(parts[start].list, capability);
-  // The maker's own archives may follow.
+  makers.is_nvidia = holds_for_any(parts, [](const Part& part) { return part.nvidias; }) ||
+                     (start < parts.size() && stands_out(parts[start]));
+  // The program's own archives may follow. Only of NVIDIA's code can the end be told.
   size_t& end = makers.vendor_end;
   end = parts.size();
-  while (end > start && !parts[end - 1].compressed && !is_vendors(parts[end - 1]))
+  while (makers.is_nvidia && end > start && !parts[end - 1].compressed &&
+         !is_vendors(parts[end - 1]))
     --end;
   return makers;
+}
+
+bool is_part_of_any(const List& targets, const std::vector<List>& lists) {
+  return holds_for_any(lists, [&](const List& list) { return includes(list, targets); });
 }
 
 } // namespace
@@ -81,7 +93,7 @@ bool is_spare(const List& failing, const std::vector<List>& loading, int capabil
   if (targets.empty())
     return true;
   // Specialised kernels are built for a part of the general list.
-  if (!holds_for_any(loading, [&](const List& list) { return includes(list, targets); }))
+  if (!is_part_of_any(targets, loading))
     return false;
   int lowest = targets.begin()->capability;
   for (const Code& target : targets)
@@ -95,31 +107,32 @@ bool is_spare(const List& failing, const std::vector<List>& loading, int capabil
 
 std::vector<size_t> needed_parts(const std::vector<Part>& parts, int capability) {
   const Makers makers = find_makers(parts, capability);
-  std::set<List> own_loading;
-  bool vendor_loads = false;
+  std::vector<List> own_loading;
+  std::vector<List> vendor_loading;
   int vendor_major = 0;
   for (size_t i = 0; i < parts.size(); ++i) {
-    if (makers.is_own(i)) {
-      if (parts[i].loads)
-        own_loading.insert(parts[i].list);
-      continue;
-    }
-    vendor_loads = vendor_loads || parts[i].loads;
-    for (const int major : sass_majors(parts[i].list))
+    const List& list = parts[i].list;
+    std::vector<List>& loading = makers.is_own(i) ? own_loading : vendor_loading;
+    if (parts[i].loads && std::find(loading.begin(), loading.end(), list) == loading.end())
+      loading.push_back(list);
+    for (const int major : makers.is_own(i) ? std::set<int>() : sass_majors(list))
       vendor_major = std::max(vendor_major, major);
   }
-  // NVIDIA's code picks its kernels by GPU, but that of CUDA 10 has none to pick from Ampere on.
-  const bool vendor_serves = vendor_loads && (capability < 80 || vendor_major >= 8);
 
-  const std::vector<List> loading(own_loading.begin(), own_loading.end());
-  const auto is_needed = [&](const List& list) {
-    return loading.empty() ||
-           (!makers.general.empty() && general_targets(list, capability) == makers.general) ||
-           !is_spare(list, loading, capability);
+  const auto own_is_spare = [&](const List& list) {
+    const bool is_general =
+        !makers.general.empty() && general_targets(list, capability) == makers.general;
+    return !is_general && !own_loading.empty() && is_spare(list, own_loading, capability);
+  };
+  // A vendor picks its kernels by GPU, but CUDA 10's libraries have none to pick from Ampere on.
+  const auto vendors_is_spare = [&](const List& list) {
+    return !vendor_loading.empty() && (capability < 80 || vendor_major >= 8) &&
+           (makers.is_nvidia || is_part_of_any(general_targets(list, capability), vendor_loading));
   };
   std::vector<size_t> needed;
   for (size_t i = 0; i < parts.size(); ++i)
-    if (!parts[i].loads && (makers.is_own(i) ? is_needed(parts[i].list) : !vendor_serves))
+    if (const List& list = parts[i].list;
+        !parts[i].loads && !(makers.is_own(i) ? own_is_spare(list) : vendors_is_spare(list)))
       needed.push_back(i);
   return needed;
 }

@@ -35,7 +35,7 @@ struct Job {
 struct Task {
   const Gpus& gpus;
   Detail detail;
-  bool with_programs; // in folders, those without device code count too
+  bool with_hosts; // in folders and archives, files without device code count for their runtime
 };
 
 // Lists each file once, however many links lead to it. That also ends loops of links.
@@ -165,9 +165,9 @@ void run(Job& job, const Task& task) {
   };
   visitor.found = [&](const Binary& binary) {
     const bool is_asked_for = !job.in_folder() && binary.path == job.path;
-    const bool counts = task.with_programs && is_program(binary);
-    job.is_program = job.is_program || (counts && binary.path == job.path);
-    if (binary.fatbins.empty() && !is_asked_for && !counts)
+    if (task.with_hosts && binary.path == job.path)
+      job.is_program = is_program(binary);
+    if (binary.fatbins.empty() && !is_asked_for && !task.with_hosts)
       return;
     File file = describe_file(binary, job, task);
     const auto has_runtime = [](const Judgement& each) {

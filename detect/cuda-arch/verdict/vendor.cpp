@@ -15,9 +15,15 @@ bool is_nvidias(Text path) {
   static const std::vector<Text> parts =
       words("static adv cnn ops engines graph heuristic plugin builder lean dispatch host device "
             "lapack metis");
-  const std::string name = lower(path.substr(path.find_last_of("/\\(") + 1));
-  Text rest = Text(name).substr(starts_with(name, "lib") ? 3 : 0);
-  rest = before(rest.substr(0, rest.find_first_of(".-")), "64_"); // cublas64_12.dll
+  const std::string name = lower(trim(path.substr(path.find_last_of("/\\(") + 1), ")"));
+  const bool is_unix = starts_with(name, "lib") &&
+                       (ends_with(name, ".a") || ends_with(name, ".so") || contains(name, ".so."));
+  if (!is_unix && !ends_with(name, ".dll") && !ends_with(name, ".lib"))
+    return false;
+  Text rest = before(Text(name).substr(is_unix ? 3 : 0), ".");
+  if (!trim(after(rest, "-"), "0123456789abcdef").empty()) // a wheel's copy has a hash there
+    return false;
+  rest = before(before(rest, "-"), "64_"); // cublas64_12.dll
   const Text part = before(after(rest, "_"), "_");
   return std::count(stems.begin(), stems.end(), before(rest, "_")) &&
          (trim(part, "0123456789").empty() || std::count(parts.begin(), parts.end(), part));

@@ -69,6 +69,13 @@ void add_shown(std::set<const LayerEntry*>& shown, const Layer& layer, const Cov
       shown.insert(&entry);
 }
 
+void add_hidden(std::set<std::string>& paths, const Layer& layer,
+                const std::set<const LayerEntry*>& shown) {
+  for (const LayerEntry& entry : layer)
+    if (!shown.count(&entry))
+      paths.insert(entry.reported.begin(), entry.reported.end());
+}
+
 const json& array_at(const json& object, const char* key) {
   static const json kNone = json::array();
   return object.contains(key) && object[key].is_array() ? object[key] : kNone;
@@ -248,9 +255,7 @@ SavedImages::Findings SavedImages::findings(Budget& budget) const {
       found.unseen.insert(reported.begin(), reported.end());
   for (const auto& [name, layer] : layers)
     if (used.count(&layer) || is_unreached(name))
-      for (const LayerEntry& entry : layer)
-        if (!shown.count(&entry))
-          found.unseen.insert(entry.reported.begin(), entry.reported.end());
+      add_hidden(found.unseen, layer, shown);
   return found;
 }
 
