@@ -137,10 +137,6 @@ function(_cuda_arch_check_custom_commands directories)
     if(NOT flags OR flags MATCHES "[$]" OR result.ran STREQUAL "maybe")
       set(flags "?")
     endif()
-    list(
-      TRANSFORM flags REPLACE "^-arch=(sm|compute)_(.+)$"
-                              "-gencode=arch=compute_\\2,code=%5B\\1_\\2,compute_\\2%5D"
-    )
     list(APPEND flags.${key} ${flags})
   endforeach()
 
@@ -151,7 +147,7 @@ function(_cuda_arch_check_custom_commands directories)
     _cuda_arch_escape(file "${file}")
     set(settings "")
     if(NOT "?" IN_LIST flags.${key})
-      _cuda_arch_compile_settings(settings "" "${flags.${key}}" object "")
+      _cuda_arch_joint_settings(settings "${flags.${key}}")
     endif()
     set(why "a custom command calls nvcc in <>")
     _cuda_arch_add_sign(

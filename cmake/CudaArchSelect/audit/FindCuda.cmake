@@ -2,7 +2,7 @@
 # scripts that FindCUDA writes, and a target's CUDA_ARCHITECTURES means nothing.
 
 _cuda_arch_use(support/Scope support/Text model/CompileSettings model/Decision gather/Toolkit)
-_cuda_arch_use(audit/Groups audit/Options audit/Summary)
+_cuda_arch_use(audit/Groups audit/Options)
 
 # The compile settings in one of those scripts.
 function(_cuda_arch_script_settings out script directory config)
@@ -60,7 +60,7 @@ function(_cuda_arch_legacy_settings out objects directory config)
 endfunction()
 
 # Groups what FindCUDA compiles in a directory and no target there lists, such as a fatbin that
-# becomes a header. Images for different architectures may be alternatives, and are not judged.
+# becomes a header. Images for different architectures may be alternatives, and count together.
 function(_cuda_arch_group_loose_images id directory config)
   file(GLOB_RECURSE scripts "${directory}/CMakeFiles/*_generated_*.cmake.pre-gen")
   set(all "")
@@ -81,7 +81,17 @@ function(_cuda_arch_group_loose_images id directory config)
   endforeach()
   list(REMOVE_DUPLICATES all)
   if(all MATCHES ";")
-    _cuda_arch_add_unchecked("" "<> makes images with different flags, to be chosen from" ${maker})
+    set(flags "")
+    foreach(settings IN LISTS all)
+      _cuda_arch_settings_fields(settings "${settings}")
+      if(NOT settings.naming)
+        set(settings.naming "-arch=$") # which leaves them unknown
+      endif()
+      list(APPEND flags ${settings.naming})
+    endforeach()
+    _cuda_arch_joint_settings(joint "${flags}")
+    set(why "<> makes images with different flags, to be chosen from")
+    _cuda_arch_add_sign(command "" "${why}" ${maker} "${directory}" "${joint}")
   elseif(all)
     _cuda_arch_add_to_group(${maker} "${id}" "${directory}" legacy "${all}" "")
   endif()

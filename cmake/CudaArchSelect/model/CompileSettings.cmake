@@ -40,6 +40,15 @@ function(_cuda_arch_settings_fields out settings)
   endif()
 endfunction()
 
+# The compile settings that build all that the naming flags of several commands do.
+function(_cuda_arch_joint_settings out flags)
+  set(additive "-gencode=arch=compute_\\2,code=%5B\\1_\\2,compute_\\2%5D")
+  list(TRANSFORM flags REPLACE "^-arch=(sm|compute)_(.+)$" "${additive}")
+  list(TRANSFORM flags REPLACE "^-code=(sm|compute)_([0-9]+[af]?)$" "${additive}")
+  _cuda_arch_compile_settings(settings "" "${flags}" object "")
+  set(${out} "${settings}" PARENT_SCOPE)
+endfunction()
+
 # Compile settings with other reasons why flags are `unread`.
 function(_cuda_arch_with_unread out settings unread)
   list(REMOVE_DUPLICATES unread)

@@ -24,8 +24,12 @@ function(_cuda_arch_canonical_flag out name value)
     string(REGEX REPLACE ", +code=" ",code=" flag "${flag}")
     string(REGEX REPLACE ",$" "" flag "${flag}")
   elseif(name STREQUAL "-Xfatbin")
-    string(REGEX MATCHALL "-compress-mode=[a-z?]+|-compress=false|-concat|^[?]" flag "${value}")
+    string(
+      REGEX MATCHALL "-compress-mode=[a-z?]+|-compress=false|-concat|[?]|-optf|-options-file" flag
+            "${value}"
+    )
     list(TRANSFORM flag REPLACE "^-compress=false$" "-no-compress")
+    list(TRANSFORM flag REPLACE "^-opt.*" "-optf=")
     list(TRANSFORM flag REPLACE "^[?]$" "unread=expression")
     list(TRANSFORM flag REPLACE "^-compress-mode" "-Xfatbin=-compress-mode")
   endif()
