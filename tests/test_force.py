@@ -64,7 +64,7 @@ def test_a_build_folder_follows_every_change(project, order):
 @pytest.mark.parametrize(
     "line",
     [
-        "set(CMAKE_CUDA_COMPILER_LAUNCHER ccache)",
+        "set(CMAKE_CUDA_COMPILER_LAUNCHER A=b ccache)",
         "set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE ccache)",
         """set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE "true 'a' && A='b && c' ccache")""",
     ],
@@ -172,7 +172,9 @@ def test_other_custom_commands_are_as_without_force(project, minimum, wrapped):
     for force in ("OFF", "ON"):
         done = project.configure("-GNinja", FORCE=force)
         steps = json.loads(run(tool("ninja"), "-C", project.binary, "-t", "compdb").out)
-        seen.append((done.list, steps, done.err.count("Deprecat")))
+        steps = {(step["output"], step["command"]) for step in steps if step["command"]}
+        warnings = done.err.count("Warning") - len(done.reasons)
+        seen.append((done.list, steps, warnings))
     assert seen[0] == seen[1]
 
 

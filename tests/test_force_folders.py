@@ -166,10 +166,18 @@ def test_a_folder_that_the_release_forced_carries_on(project, late, fails, force
         assert "/force/" not in project.output("app.pc").read_text()
 
 
+PRELOAD = """file(WRITE "${CMAKE_BINARY_DIR}/init.cmake"
+  "set(CMAKE_CUDA_COMPILER [[${CMAKE_CUDA_COMPILER}]] CACHE FILEPATH [[]])")"""
+
+
 @pytest.mark.parametrize("where", ["child", "../outside"])
 def test_a_child_that_has_the_old_wrapper_stops_it(project, where):
     write_child(project)
-    forced_by_the_release(project, child(where))
+    lines = child(where)
+    if where == "child":  # its command then stays the same
+        by_file = '"-C${CMAKE_BINARY_DIR}/init.cmake"'
+        lines = lines.replace("-DCMAKE_CUDA_COMPILER=${CMAKE_CUDA_COMPILER}", by_file)
+    forced_by_the_release(project, PRELOAD, lines)
     caches = [project.binary / where / "CMakeCache.txt"]
     caches += [project.binary / "CMakeCache.txt"] * (where == "child")
     before = [cache.read_text() for cache in caches]

@@ -129,12 +129,15 @@ def test_an_emptied_kernel_stops_the_compile(tmp_path, entries, line, version):
     (tmp_path / "k.cu").write_text(
         f"{KERNEL}{BLEND}__global__ void idle() {{}}\n"
         f"__device__ __noinline__ void step(int* p) {{\n{GUARD}}}\n"
-        "namespace { template <int> __global__ void hidden(int* p) { __syncthreads(); step(p); } }\n"
+        "namespace { template <int> __global__ void hidden(int* p) {\n"
+        "__syncthreads(); step(p); } }\n"
+        "#include <cassert>\nstruct Made { int n; __device__ Made() : n(1) {} };\n"
+        f"__global__ void checked(int* p) {{ Made made; assert(p);\n{GUARD}}}\n"
         "void launch() { hidden<1><<<1, 1>>>(nullptr); }\n"
     )
     done = forced(tmp_path, entries, line, version)
     done.says("[not-covered]", "built for 86", "blend(int*)", "hidden<1>", "-DCUDA_ARCH_CHECK=warn")
-    assert (done.code, done.err.count("Kernel ")) == (1, 2)
+    assert (done.code, done.err.count("Kernel ")) == (1, 3)
     assert not (tmp_path / "k.o").exists()
 
 
@@ -166,6 +169,7 @@ def counting(folder):
         ("-arch=sm_90", "#if __CUDA_ARCH__ >= 900\n*p = 1;\n#else\n*p = 2;\n#endif\n", 1),
         ("-arch=sm_90", "#if __CUDA_ARCH__ >= 900\n*p = 1;\n#else\n__trap();\n#endif\n", 1),
         ("-arch=sm_90", 'asm volatile("{\\n.reg .b32 t;\\n}\\n"); printf("%d", *p);', 1),
+        ("-arch=sm_90", "#if __CUDA_ARCH__ >= 900\n*p = 1;\n#else\nassert(0);\n#endif\n", 1),
         ("-arch=sm_90", "", 2),
         ("-arch=sm_80", GUARD, 1),
         ("-arch=all", GUARD, 1),
@@ -173,7 +177,9 @@ def counting(folder):
     ],
 )
 def test_other_kernels_build_and_only_an_idle_one_costs_a_compile(tmp_path, asked, body, compiles):
-    (tmp_path / "k.cu").write_text(f"#include <cstdio>\n__global__ void k(int* p) {{\n{body}}}\n")
+    (tmp_path / "k.cu").write_text(
+        f"#include <cassert>\n#include <cstdio>\n__global__ void k(int* p) {{\n{body}}}\n"
+    )
     launcher, log = counting(tmp_path)
     forced(tmp_path, "86", f"{asked} -c k.cu -o k.o", before=launcher).quiet()
     assert images(tmp_path / "k.o") == expand("86")

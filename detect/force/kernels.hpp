@@ -69,6 +69,7 @@ private:
     bool is_kernel;
     bool has_body;
     bool acts;
+    bool has_branched;
     bool is_calling; // the name follows, perhaps on another line
     Words callees;
   };
@@ -108,10 +109,12 @@ private:
     for (const std::string& statement : split(line, ";{}")) {
       for (const std::string& word : split(statement, " \t\r,")) {
         if (function.is_calling && word[0] != '(') {
-          function.callees.push_back(word);
+          if (word != "__assertfail" || !function.has_branched) // a check of its arguments
+            function.callees.push_back(word);
           function.is_calling = false;
           break;
         }
+        function.has_branched = function.has_branched || word[0] == '@';
         if (word == "call" || starts_with(word, "call.")) {
           function.is_calling = true;
         } else if (!function.is_calling && word[0] != '@' && !ends_with(word, ":")) {

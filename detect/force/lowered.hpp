@@ -48,7 +48,7 @@ private:
   int compile_then_check() {
     Command keeping = forced;
     const bool may_keep =
-        !lowering.keeps && folder.find(',') == std::string::npos; // fatbinary fails
+        lowering.may_keep && folder.find(',') == std::string::npos; // fatbinary fails
     if (may_keep && write_file(folder + "/keep", "--keep --keep-dir \"" + folder + "\""))
       keeping.appended += " -optf \"" + folder + "/keep\"";
     const int code = run_command(keeping, Streams::shown);

@@ -26,6 +26,7 @@ enum class Role {
   tile_cubin,
   tile_fatbin,
   no_code, // makes no device code
+  debug,   // keeps what would be optimised away
   run,     // starts the program
   output,  //
   keep,    // keeps intermediate files
@@ -61,6 +62,7 @@ inline Option option_named(const std::string& name) {
        " --dryrun -clean --clean-targets -fdevice-syntax-only --fdevice-syntax-only -V --version"
        " -h --help -code-ls --list-gpu-code -arch-ls --list-gpu-arch ",
        false, Role::no_code},
+      {" -G --device-debug ", false, Role::debug},
       {" -run --run ", false, Role::run},
       {" -o --output-file ", true, Role::output},
       {" -keep --keep -save-temps --save-temps ", false, Role::keep},

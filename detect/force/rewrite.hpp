@@ -14,7 +14,7 @@ struct Lowering {
   Code from;          // the lowest that was asked for
   std::string source; // the first one
   std::string output; // "" unless it is all that the command leaves, and can be removed again
-  bool keeps;         // whether the command keeps nvcc's intermediate files by itself
+  bool may_keep;      // whether the compile's own PTX may be kept and read
   bool warns;         // whether an emptied kernel is only a warning
 };
 
@@ -110,7 +110,8 @@ inline Lowering lowering_of(const Stripper& command, const Plan& plan, const Cod
   lowering.from = lowest_code(asked);
   lowering.source = command.source();
   lowering.output = command.saw(Role::run) ? "" : command.output;
-  lowering.keeps = command.saw(Role::keep);
+  // Debug code stores even its local variables, and so never looks idle.
+  lowering.may_keep = !command.saw(Role::keep) && !command.saw(Role::debug);
   lowering.warns = plan.warns;
   for (const Role role : {Role::no_code, Role::tile_ptx, Role::tile_cubin, Role::tile_fatbin})
     if (command.saw(role))
@@ -140,7 +141,7 @@ inline Rewritten rewrite(const Command& given, Files& files) {
   return result;
 }
 
-// A command that compiles the same sources in the same way, but only to PTX in a folder.
+// A command that compiles the same sources in the same way, but only to optimised PTX in a folder.
 inline Command ptx_command(const Command& given, const Code& code, const std::string& folder,
                            Files& files) {
   Stripper stripper(files, Stripper::Depth::outputs);

@@ -41,8 +41,18 @@ endfunction()
 function(_cuda_arch_note_custom_command found target id words)
   _cuda_arch_short_path(file "${CMAKE_CURRENT_LIST_FILE}")
   _cuda_arch_escape(file "${file}")
+  if(
+    "${${found}.others}" MATCHES
+    "(^|[;/])(ptxas|nvlink|fatbinary)(\\.exe)?;.*(sm|compute)[_=][0-9]"
+  )
+    set(why "a custom command in <> runs one of nvcc's own steps, which is not forced")
+    _cuda_arch_add_unchecked("${target}" "${why}" "${file}")
+  endif()
   foreach(command IN LISTS ${found}.commands)
-    if(NOT command MATCHES "^[^%]*(%3B(-V|--version|--help|--list-gpu-[a-z]+))*$|%3B-dlink%3B")
+    if(command MATCHES "(&&|%7C|env)%3B[^%]*nvcc") # within one list
+      set(why "a custom command in <> has a second nvcc in one argument, which is not forced")
+      _cuda_arch_add_unchecked("${target}" "${why}" "${file}")
+    elseif(NOT command MATCHES "^[^%]*(%3B(-V|--version|--help|--list-gpu-[a-z]+))*$|%3B-dlink%3B")
       set_property(
         GLOBAL APPEND PROPERTY _cuda_arch_forced_commands "${target}|${id}|${file}|${command}"
       )

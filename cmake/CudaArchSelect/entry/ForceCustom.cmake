@@ -3,7 +3,7 @@
 # CMake has no hook for that but RULE_LAUNCH_CUSTOM, whose change runs every custom command again,
 # and unpacks external projects anew. So its two commands are overridden.
 
-_cuda_arch_use(support/Scope support/Text gather/Owner entry/ForceList)
+_cuda_arch_use(support/Files support/Scope support/Text gather/Owner entry/ForceList)
 
 # Whether an escaped word is nvcc. It may be a list, for COMMAND_EXPAND_LISTS.
 function(_cuda_arch_is_nvcc out word)
@@ -34,8 +34,8 @@ function(_cuda_arch_find_nvcc_commands out words state)
       _cuda_arch_is_nvcc(is_nvcc "${word}")
     endif()
     if(
-      word MATCHES "^(COMMAND|&&|%7C%7C)$" OR (word MATCHES "(^|/)env$" AND state MATCHES
-                                                                            "start|other")
+      word MATCHES "^(COMMAND|&&|(%7C)+|%3B|[$]<SEMICOLON>)$" OR (word MATCHES "(^|/)env$"
+                                                                  AND state MATCHES "start|other")
     )
       set(state start)
       set(first ${at})
@@ -90,23 +90,28 @@ function(_cuda_arch_custom_arguments out out_words command words)
   list(LENGTH words count)
   math(EXPR last "${count} - 1")
   foreach(at RANGE 0 ${last} 1)
+    set(argument "\${ARGV${at}}")
     if(at IN_LIST found.places)
       string(APPEND code " \${${out_words}}")
+      list(GET words ${at} word)
+      if(TARGET "${word}") # which CMake looks up only as a command's first word
+        set(argument "$<TARGET_FILE:${argument}>")
+      endif()
     endif()
-    string(APPEND code " \"\${ARGV${at}}\"") # which keeps semicolons and empty words
+    string(APPEND code " \"${argument}\"") # which keeps semicolons and empty words
   endforeach()
   set(${out} "${code}" PARENT_SCOPE)
 endfunction()
 
-# Code that turns one state of the policies into another. Each is a list such as CMP0116=NEW.
-function(_cuda_arch_policy_changes out from to)
-  string(MD5 key "${to}")
+# Code that sets the new ones among some policies, a list such as CMP0116=NEW. Setting an old one
+# would give a warning.
+function(_cuda_arch_policy_code out policies)
+  string(MD5 key "${policies}")
   _cuda_arch_property(code GLOBAL PROPERTY _cuda_arch_policies.${key})
   if(code STREQUAL "")
-    list(REMOVE_ITEM to ${from})
-    list(TRANSFORM to REPLACE "=$" "=OLD") # what an unset policy does, but for its warning
-    list(TRANSFORM to REPLACE "(.+)=(.+)" "cmake_policy(SET \\1 \\2)")
-    list(JOIN to "\n" code)
+    list(FILTER policies INCLUDE REGEX "=NEW$")
+    list(TRANSFORM policies REPLACE "(.+)=NEW" "cmake_policy(SET \\1 NEW)")
+    list(JOIN policies "\n" code)
     set_property(GLOBAL PROPERTY _cuda_arch_policies.${key} "${code}\n")
   endif()
   set(${out} "${code}" PARENT_SCOPE)
@@ -117,20 +122,22 @@ endfunction()
 function(_cuda_arch_override_custom_commands)
   set(read "")
   set(theirs "")
-  set(ours "")
-  cmake_policy(PUSH)
-  cmake_policy(VERSION 3.22)
   foreach(number RANGE 10000 19999 1)
     string(REGEX REPLACE "^1(....)" "CMP\\1" policy ${number})
     if(NOT POLICY ${policy})
       break()
     endif()
-    cmake_policy(GET ${policy} state)
-    list(APPEND ours ${policy}=${state})
     string(APPEND read "cmake_policy(GET ${policy} _${policy} PARENT_SCOPE)\n")
     list(APPEND theirs "${policy}=\${_${policy}}")
   endforeach()
-  _cuda_arch_use(support/Files)
+  set(oldest 3.10) # that this CMake takes without a warning, or else the project's
+  if(CMAKE_VERSION VERSION_LESS 3.27)
+    set(oldest 2.8.12)
+  elseif(
+    CMAKE_VERSION VERSION_LESS 4 AND CMAKE_MINIMUM_REQUIRED_VERSION MATCHES "^2|^3.[0-9]($|[.])"
+  )
+    set(oldest ${CMAKE_MINIMUM_REQUIRED_VERSION})
+  endif()
   _cuda_arch_own_path(template templates/force/Override.cmake.in)
   file(READ "${template}" template)
   foreach(command IN ITEMS add_custom_command add_custom_target)
@@ -140,5 +147,4 @@ function(_cuda_arch_override_custom_commands)
     string(CONFIGURE "${template}" code @ONLY)
     cmake_language(EVAL CODE "${code}")
   endforeach()
-  cmake_policy(POP)
 endfunction()

@@ -3,7 +3,9 @@
 # The audit calls code forced only if it finds the option in its flags or its script, so a watch
 # that a later CMake no longer fires shows as [not-forced].
 
-_cuda_arch_use(support/Files support/Scope model/Decision gather/CacheOrigin gather/Owner)
+_cuda_arch_use(
+  support/Files support/Messages support/Scope model/Decision gather/CacheOrigin gather/Owner
+)
 _cuda_arch_use(gather/Settings gather/Wrapper entry/ForceList entry/ForceTests)
 
 # Sets the watches. Each relies on what its comment says.
@@ -47,6 +49,9 @@ function(_cuda_arch_force_tests out out_error id hook)
   _cuda_arch_force_folder(folder)
   _cuda_arch_property(wrapper GLOBAL PROPERTY _cuda_arch_wrapper)
   _cuda_arch_property(option GLOBAL PROPERTY _cuda_arch_list_option.${id})
+  set(later "cmake_language(DEFER CALL string PREPEND CMAKE_CUDA_DEVICE_LINK"
+  )# as it is not yet set
+  set(before_link "[==[\"${wrapper}\" ${option} ]==]")
   set(text "")
   if(theirs)
     set(text "include([==[${theirs}]==])\n")
@@ -57,6 +62,8 @@ function(_cuda_arch_force_tests out out_error id hook)
     "get_property(_cuda_arch_in_test GLOBAL PROPERTY IN_TRY_COMPILE)\n"
     "if(_cuda_arch_in_test)\n"
     "  set(CMAKE_CUDA_COMPILER_LAUNCHER [==[${wrapper}]==] ${option})\n"
+    "  ${later}_LIBRARY ${before_link})\n"
+    "  ${later}_EXECUTABLE ${before_link})\n"
     "  file(TOUCH [==[${folder}/test-was-forced]==])\n"
     "endif()\n"
   )
@@ -114,19 +121,28 @@ function(_cuda_arch_force_directory out)
   _cuda_arch_owner(owner "")
   get_directory_property(done _cuda_arch_forced)
   get_directory_property(targets BUILDSYSTEM_TARGETS)
-  set(rules CMAKE_CUDA_DEVICE_LINK_LIBRARY CMAKE_CUDA_DEVICE_LINK_EXECUTABLE)
-  set(nvcc <CMAKE_CUDA_COMPILER>)
-  if(NOT owner OR done OR NOT targets OR NOT CMAKE_CUDA_DEVICE_LINK_LIBRARY MATCHES ${nvcc})
+  set(nvcc "(^|;|&& *)(<CMAKE_CUDA_COMPILER>|\"[^\"]*/nvcc[.ex]*\"|[^ ;]*nvcc[.ex]*) ")
+  if(NOT owner OR done OR NOT targets OR NOT CMAKE_CUDA_DEVICE_LINK_LIBRARY MATCHES "${nvcc}")
     return()
   endif()
   _cuda_arch_force_words(words)
   _cuda_arch_variable(flags CMAKE_CUDA_FLAGS "")
-  set(${out}.names CMAKE_CUDA_FLAGS ${rules} PARENT_SCOPE)
   set(${out}.CMAKE_CUDA_FLAGS "${flags} ${words.option}" PARENT_SCOPE)
-  foreach(rule IN LISTS rules)
-    string(REPLACE ${nvcc} "\"${words.wrapper}\" ${nvcc}" text "${${rule}}")
-    set(${out}.${rule} "${text}" PARENT_SCOPE)
+  set(rules CMAKE_CUDA_DEVICE_LINK_LIBRARY CMAKE_CUDA_DEVICE_LINK_EXECUTABLE)
+  foreach(link IN ITEMS LINK_EXECUTABLE CREATE_SHARED_LIBRARY CREATE_SHARED_MODULE)
+    list(APPEND rules CMAKE_CUDA_${link} CMAKE_CXX_${link}) # which a project may give to nvcc
   endforeach()
+  set(names CMAKE_CUDA_FLAGS)
+  foreach(rule IN LISTS rules)
+    if(${rule} MATCHES "${nvcc}")
+      string(
+        REGEX REPLACE "${nvcc}" "\\1\"${words.wrapper}\" ${words.option} \\2 " text "${${rule}}"
+      )
+      set(${out}.${rule} "${text}" PARENT_SCOPE)
+      list(APPEND names ${rule})
+    endif()
+  endforeach()
+  set(${out}.names "${names}" PARENT_SCOPE)
   set_property(DIRECTORY PROPERTY _cuda_arch_forced TRUE)
   set_property(TARGET ${targets} PROPERTY _cuda_arch_list_option "${words.option}")
   set_property(GLOBAL APPEND PROPERTY _cuda_arch_forced_targets ${targets})
@@ -136,19 +152,33 @@ function(_cuda_arch_force_directory out)
   endif()
 endfunction()
 
-# The variable that now holds the option hides the cache entry. If the project has since changed
-# that entry, the targets that would have followed it get its flags as options.
-function(_cuda_arch_follow_cached_flags)
+# The variable that now holds the option hides the cache entry. If the project has since added to
+# that entry, the targets that would have followed it get those flags as options. No flag can be
+# taken away like that, so the outcome then has a warning.
+function(_cuda_arch_follow_cached_flags out)
+  _cuda_arch_new_outcome(said)
   _cuda_arch_cached(flags CMAKE_CUDA_FLAGS)
   _cuda_arch_property(targets GLOBAL PROPERTY _cuda_arch_forced_targets)
   foreach(target IN LISTS targets)
     get_target_property(earlier ${target} _cuda_arch_cached_flags)
-    if(earlier AND NOT earlier STREQUAL "=${flags}")
-      string(REPLACE ">" "$<ANGLE-R>" option "SHELL:${flags}")
-      set_property(
-        TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CUDA>:${option}>"
-      )
+    if(NOT earlier OR earlier STREQUAL "=${flags}")
+      continue()
     endif()
+    string(SUBSTRING "${earlier}" 1 -1 earlier)
+    string(FIND "${flags}" "${earlier}" position)
+    string(REPLACE "${earlier}" "" added "${flags}")
+    string(REPLACE ">" "$<ANGLE-R>" added "SHELL:${added}")
+    set_property(
+      TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CUDA>:${added}>"
+    )
+    if(position EQUAL -1 AND NOT said.warnings)
+      set(text "${target} keeps flags that the project later took out of the cache.")
+      string(APPEND text "\nTo fix: configure again, without -DCMAKE_CUDA_FLAGS.")
+      _cuda_arch_add_message(said warning not-forced "${text}")
+    endif()
+  endforeach()
+  foreach(field IN ITEMS warnings status errors)
+    set(${out}.${field} "${said.${field}}" PARENT_SCOPE)
   endforeach()
 endfunction()
 
@@ -187,6 +217,9 @@ function(_cuda_arch_force_targets)
     _cuda_arch_property(rule TARGET ${target} PROPERTY RULE_LAUNCH_COMPILE) # or an inherited one
     if(rule STREQUAL "")
       _cuda_arch_property(theirs TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER)
+      if(theirs MATCHES "^[A-Za-z_0-9]+=") # which only a shell would take for a variable
+        list(APPEND words env)
+      endif()
       set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER ${words} ${theirs})
       continue()
     endif()
