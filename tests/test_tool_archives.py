@@ -124,7 +124,9 @@ def test_data_files_are_passed_over_in_silence(tmp_path):
     library = host(tmp_path / "a.so", 80, "-shared").read_bytes()
     plain = library.replace(GOOD, bytes(len(GOOD)))
     data = {
+        "._a.whl": b"\0\5\x16\7" + bytes(99),
         "empty.gz": gzip.compress(b""),
+        "empty.tar": tarred({}),
         "empty.xz": lzma.compress(b""),
         "empty.bz2": bz2.compress(b""),
         "empty.zip": zipped({}),
@@ -153,6 +155,11 @@ def test_what_might_hold_code_is_said_and_hides_nothing(tmp_path):
         "empty.zip": b"",
         "half.part": tarred({"noise": NOISE}, "xz")[:99999],
         "pointer.7z": b"version https://git-lfs.github.com/spec/v1\n",
+        "pointer.so": b"version https://git-lfs.github.com/spec/v1\n",
+        "setup.run": b'#!/bin/sh\ntail -n +3 "$0" | tar xz\n' + tarred({"noise": NOISE}, "gz"),
+        "short.tar": tarred({"k": BAD})[:100],
+        "stops.tar": tarred({"text": b"a", "k": BAD})[:1024],
+        "unfilled.tar": bytes(2 << 20),
         "wiped.so": bytes(64) + library[64:],
         "wiped.tgz": bytes(4) + tarred({"k": BAD}, "gz")[4:],
         "x86.so": library.replace(b"ELF\2", b"ELF\1"),
@@ -164,7 +171,7 @@ def test_what_might_hold_code_is_said_and_hides_nothing(tmp_path):
         for path, form in {"d": "d/{}", "a.whl": "a.whl({})", "a.tgz": "a.tgz({})"}.items():
             assert outcome(path) == (code, [form.format("z")], [], [form.format(n) for n in odd])
     for command in [["inspect"], ["check", "--gpu=9.0"]]:
-        cuda_arch(*command, "d").says("11 files that might hold code", "d/a.rpm: an RPM package")
+        cuda_arch(*command, "d").says("16 files that might hold code", "d/a.rpm: an RPM package")
 
     refused(cuda_arch("inspect", "d/a.rpm"), "an RPM package; unpack it first")
     for name, data in odd.items():

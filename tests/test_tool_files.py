@@ -174,7 +174,7 @@ def test_preloaded_libraries_come_first(tmp_path):
         assert str(tmp_path / "other" / "libk.so") in loaded
 
 
-def test_the_libraries_of_programs_in_a_folder_are_followed(tmp_path):
+def test_the_libraries_of_files_in_a_folder_are_followed(tmp_path):
     library = host(tmp_path / "lib" / "libk.so", 100, "-shared")
     host(tmp_path / "bin" / "plugin.so", 80, "-shared")
     (tmp_path / "main.c").write_text("int main(void) { return 0; }")
@@ -182,7 +182,11 @@ def test_the_libraries_of_programs_in_a_folder_are_followed(tmp_path):
     must(tool("gcc"), "main.c", "-o", "bin/app", *flags)
     assert sorted(verdicts("bin", code=1).values()) == ["fails", "jit"]
     assert verdicts("bin", "--exclude=app") == {"bin/plugin.so": "jit"}
+    host(tmp_path / "plugins" / "a.so", 80, "-shared", *flags)
+    assert sorted(verdicts("plugins", code=1).values()) == ["fails", "jit"]
     library.unlink()
+    assert verdicts("plugins") == {"plugins/a.so": "jit"}
+    (tmp_path / "bin" / "libk.so").write_text("not a library")
     assert cuda_arch("check", "bin", "--gpu=9.0").says("missing libk.so").code == 2
     host(tmp_path / "bin" / "for-a-launcher" / "libk.so", 80, "-shared")
     assert len(verdicts("bin")) == 2

@@ -4,6 +4,7 @@
 #include <array>
 #include <deque>
 #include <filesystem>
+#include <mutex>
 #include <set>
 
 #include "base/hwcaps.hpp"
@@ -100,13 +101,20 @@ struct Object {
   }
 };
 
-// Whoever scans the file reports what is wrong with it.
+// Whoever scans the file reports what is wrong with it. Many files need the same large libraries,
+// so each is read once.
 Needs needs_or_none(const std::string& path) {
+  static std::mutex reading;
+  static std::map<std::string, Needs> known;
+  const std::lock_guard lock(reading);
+  const auto [entry, is_new] = known.try_emplace(system::file_identity(path));
   try {
-    return read_needs(Source::open(path));
+    if (is_new)
+      entry->second = read_needs(Source::open(path));
   } catch (const Error&) {
     return {};
   }
+  return entry->second;
 }
 
 // What the loader loads before a program's own libraries. It goes on without those that it lacks.

@@ -46,11 +46,38 @@ struct Entry {
   }
 };
 
-// Not the zeros of an empty tar file, a checkpoint such as model.pth.tar, or the
-// empty file by which a layer deletes one.
-bool is_damaged_archive(const Entry& entry) {
-  return is_named_like_archive(entry.name) && !ends_with(entry.name, ".tar") &&
-         !contains(entry.name, ".wh.") && !(entry.is_archive && entry.was_compressed);
+// Zeros and nothing else, and not so many as in a download that never arrived.
+bool is_empty_tar(const Entry& entry, Input& input) {
+  const auto is_zeros = [](Text bytes) {
+    return !bytes.empty() && bytes.find_first_not_of('\0') == Text::npos;
+  };
+  if (!is_zeros(input.head()) ||
+      !(is_named_like_archive(entry.name) || is_named_like_package(entry.name)))
+    return false;
+  return input.whole().size() <= limit::kMiB && is_zeros(input.whole().all());
+}
+
+// Why a file of no known format may stand for code, or nothing.
+Text stand_in_for_code(const Entry& entry, Input& input) {
+  const Text head = input.head();
+  // The file by which a layer deletes another, and the one in which macOS keeps its attributes.
+  if (contains(entry.name, ".wh.") || starts_with(head, Text("\0\x05\x16\x07", 4)))
+    return {};
+  if (starts_with(head, "version https://git-lfs.") &&
+      (is_named_like_code(entry.name) || is_named_like_archive(entry.name)))
+    return "a Git LFS pointer; run git lfs pull";
+  if (starts_with(head, "#!")) {
+    const Source script = input.whole();
+    if (contains(script.peek(script.size() - std::min<uint64_t>(script.size(), Input::kHead),
+                             Input::kHead),
+                 Text("\0", 1)))
+      return "a script with a payload; unpack it first";
+  }
+  const bool is_checkpoint = ends_with(entry.name, ".tar") && starts_with(head, "\x80"); // a pickle
+  const bool is_sound = entry.is_archive && (entry.was_compressed || ends_with(entry.name, ".tar"));
+  if (!is_named_like_archive(entry.name) || is_checkpoint || is_sound)
+    return {};
+  return head.empty() ? "the archive is empty" : "named like an archive, but of no known format";
 }
 
 // To see the end of a compressed member, all of it must be unpacked.
@@ -182,14 +209,13 @@ private:
     const bool is_odd = is_named_like_code(entry.name) && contains(head, Text("\0", 1));
     const std::optional<Text> binary = closed_binary(head);
     const bool has_cuda = (binary || is_odd) && mentions_cuda(input.whole());
+    entry.is_archive = is_empty_tar(entry, input);
+    const Text cause =
+        has_cuda ? binary.value_or("a file of no known format") : stand_in_for_code(entry, input);
     if (binary || is_odd || head.size() < Input::kHead)
       input.finish();
-    entry.is_archive = !head.empty() && head.find_first_not_of('\0') == Text::npos;
-    if (has_cuda)
-      suspect(entry, std::string(binary.value_or("a file of no known format")));
-    else if (is_damaged_archive(entry))
-      suspect(entry, head.empty() ? "the archive is empty"
-                                  : "named like an archive, but of no known format");
+    if (!cause.empty())
+      suspect(entry, std::string(cause));
   }
 
   // A core dump, or a file without sections and with no sign that it needs any.
@@ -317,6 +343,9 @@ private:
       else
         visit(member, data, &sequence);
     }
+    // Some tools leave the mark out of layers.
+    if (sequence.lacks_end_mark() && !is_named_like_package(entry.name))
+      suspect(entry, "the tar file has no end mark, so it may be cut short");
     conclude(images, [&](const std::string& name) { return Entry(entry, name).path; });
   }
 

@@ -25,7 +25,9 @@ struct Job {
   std::string path;
   Origin origin;
   std::string needed_by;
-  bool is_program = false; // known once it is read
+  // Known once it is read:
+  bool is_host = false; // a program, library or object
+  bool is_program = false;
   std::vector<File> files;
   std::vector<Unreadable> errors;
   std::vector<Unreadable> unread;
@@ -77,7 +79,7 @@ public:
       if (is_image && entry.path().filename() == "blobs")
         continue;
       if (is_named_like_code(entry.path().filename().string()))
-        shipped.insert(lower(entry.path().filename().string()));
+        shipped.emplace(lower(entry.path().filename().string()), entry.path().string());
       if (entry.is_directory(error))
         add_folder(entry.path());
       else if (entry.is_regular_file(error) && is_new(entry.path().string()))
@@ -85,16 +87,31 @@ public:
     }
   }
 
-  // A launcher may tell a program in a folder where the libraries are that come with it.
-  void add_libraries(const std::string& path, bool in_folder) {
+  // Call it once the folders are read.
+  void add_libraries_of_folders(const Skip& skip) {
+    std::vector<Job> users;
+    for (const Job& job : jobs)
+      if (job.in_folder() && job.is_host) {
+        hosts.insert(system::file_identity(job.path));
+        if (!skip || !skip(job.path))
+          users.emplace_back(job.path, job.origin).is_program = job.is_program;
+      }
+    for (const Job& user : users)
+      add_libraries(user);
+  }
+
+  void add_libraries(const Job& user) {
+    // A library in a folder may be an optional plug-in, and gets what its program has loaded. A
+    // program there may have a launcher that tells it where its own libraries are.
+    const bool is_plugin = user.in_folder() && !user.is_program;
     // The libraries of another system are not on this one.
-    for (const Library& library : system::kWindows ? imported_dlls(path) : shared_libraries(path)) {
-      if (library.path.empty()) {
-        if (!(in_folder && shipped.count(lower(library.name))) &&
-            missing.insert(library.name).second)
-          result.missing.push_back(library);
-      } else if (is_new(library.path)) {
-        jobs.emplace_back(library.path, Job::Origin::library).needed_by = library.needed_by;
+    for (const Library& library :
+         system::kWindows ? imported_dlls(user.path) : shared_libraries(user.path)) {
+      if (!library.path.empty()) {
+        if (!(is_plugin && is_shipped(library.name)) && is_new(library.path))
+          jobs.emplace_back(library.path, Job::Origin::library).needed_by = library.needed_by;
+      } else if (!is_plugin && !is_shipped(library.name) && missing.insert(library.name).second) {
+        result.missing.push_back(library);
       }
     }
   }
@@ -103,7 +120,15 @@ private:
   Survey& result;
   std::set<std::string> seen;
   std::set<std::string> missing;
-  std::set<std::string> shipped; // the names of the libraries in the folders
+  std::set<std::string> hosts; // the identities of the files in folders that were read as such
+  std::multimap<std::string, std::string> shipped; // the libraries in the folders, by name
+
+  bool is_shipped(const std::string& name) const {
+    const auto [first, last] = shipped.equal_range(lower(name));
+    return std::any_of(first, last, [&](const auto& each) {
+      return hosts.count(system::file_identity(each.second));
+    });
+  }
 
   bool is_new(const std::string& path) {
     const std::string identity = system::file_identity(path);
@@ -165,8 +190,10 @@ void run(Job& job, const Task& task) {
   };
   visitor.found = [&](const Binary& binary) {
     const bool is_asked_for = !job.in_folder() && binary.path == job.path;
-    if (task.with_hosts && binary.path == job.path)
+    if (task.with_hosts && binary.path == job.path) {
+      job.is_host = binary.format == Format::elf || binary.format == Format::pe;
       job.is_program = is_program(binary);
+    }
     if (binary.fatbins.empty() && !is_asked_for && !task.with_hosts)
       return;
     File file = describe_file(binary, job, task);
@@ -298,14 +325,11 @@ Survey survey(const Strings& paths, const Gpus& gpus, Follow follow, const Progr
   const Task task{gpus, follows ? Detail::causes : Detail::verdicts, follows};
   if (follows)
     for (const std::string& path : files)
-      plan.add_libraries(path, false);
+      plan.add_libraries(Job(path, Job::Origin::named));
   run_all(plan.jobs, 0, task, progress);
 
   const size_t read = plan.jobs.size();
-  for (size_t i = 0; i < read; ++i)
-    if (const Job& job = plan.jobs[i];
-        job.in_folder() && job.is_program && !(skip && skip(job.path)))
-      plan.add_libraries(std::string(job.path), true); // a copy, as that adds jobs
+  plan.add_libraries_of_folders(skip);
   run_all(plan.jobs, read, task, progress);
 
   gather(result, std::move(plan.jobs));

@@ -64,10 +64,10 @@ using Progress = std::function<void(size_t done, size_t total)>;
 
 enum class Follow { nothing, libraries };
 
-// Whether the libraries of a program are of no interest.
+// Whether the libraries of a file in a folder are of no interest.
 using Skip = std::function<bool(const std::string& path)>;
 
-// Without GPUs, it only counts images. It follows the files that are named, and the programs in
+// Without GPUs, it only counts images. It follows the files that are named, and those in
 // folders. Only if it follows libraries do the judgements have their causes.
 Survey survey(const Strings& paths, const Gpus& gpus, Follow follow, const Progress& progress,
               const Skip& skip = {});

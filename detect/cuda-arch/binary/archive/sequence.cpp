@@ -151,6 +151,11 @@ std::optional<Member> Sequence::next() {
   return member_of(entry);
 }
 
+bool Sequence::lacks_end_mark() const {
+  return packing == Packing::tar &&
+         archive_filter_bytes(reader.get(), 0) == archive_read_header_position(reader.get());
+}
+
 Input Sequence::data() {
   if (packing == Packing::tar && !sparse && input.in_place())
     return Input(input.whole().slice(start, size, "a member"));

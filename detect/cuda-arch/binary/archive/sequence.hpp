@@ -30,6 +30,8 @@ public:
   // Of the last member, and valid until the next.
   Input data();
   size_t read(char* into, size_t wanted);
+  // After the last member: whether a tar file just stops, as when it is cut between two.
+  bool lacks_end_mark() const;
   // Whether an error has left the remaining members out of reach.
   bool broken() const { return fatal; }
 
