@@ -64,6 +64,39 @@ def test_a_plug_in_may_lack_its_library():
     assert standings("e", code=1)["p"] == "fails"
 
 
+def test_the_module_that_links_the_kernels_must_load_too():
+    module = "p/_C.cpython-312-x.so"
+    install("p", {module: library(b"", "libk.so", "libcudart.so.11.0"), "p/libk.so": library(GOOD)})
+    assert env("e").says("libcudart.so.11.0 not found, for _C.cpython").code == 1
+    install("p", {module: library(b"", "libk.so", "libengine.so"), "p/libk.so": library(GOOD)})
+    write("system", {"libengine.so": library(BAD)})
+    assert standings("e", "--gpu=9.0", code=1, LD_LIBRARY_PATH="system") == {"p": "fails"}
+    install("p", {module: library(b"", "libcudart.so.11.0"), "p/libk.so": library()})
+    env("e").quiet().says("_C.cpython-312-x.so of p 1.0 needs libcudart.so.11.0")
+
+
+def test_what_is_linked_or_is_for_this_python_is_no_extra():
+    good, bad = library(GOOD), library(BAD)
+    for files, code in [
+        ({"_C.abi3.so": library(b"", "lib1.so", "lib2.so"), "lib1.so": good, "lib2.so": bad}, 1),
+        ({"_C.so": library(GOOD, "libcore.so"), "libcore.so": bad}, 1),
+        ({"_C.so": good, "libcore.so": bad}, 0),
+        ({"_C.so": library(GOOD, "lib80.so", "lib100.so"), "lib80.so": good, "lib100.so": bad}, 0),
+        ({"_C.cpython-312-x.so": bad, "_C.cpython-311-x.so": good}, 1),
+    ]:
+        shutil.rmtree("e", ignore_errors=True)
+        install("p", {f"p/{name}": data for name, data in files.items()})
+        assert standings("e", code=code) == {"p": "fails" if code else "partial"}
+
+
+def test_a_package_that_has_lost_all_of_its_libraries():
+    for name in ["p", "torchvision", "faiss-gpu"]:
+        install(name, {f"{name}/_C.so": GOOD})
+        os.remove(f"e/{SITE}/{name}/_C.so")
+    assert standings("e", code=1) == {"torchvision": "fails", "faiss-gpu": "fails"}
+    env("e").says("p 1.0 lacks 1 file, _C.so")
+
+
 def test_a_main_library_must_have_all_that_it_needs():
     install(
         "torch",

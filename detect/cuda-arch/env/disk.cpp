@@ -85,6 +85,17 @@ Sort sort_of(Text path) {
   return sort;
 }
 
+bool is_for_python(const std::string& python, Text path) {
+  const Text tag = after(path.substr(path.rfind('/') + 1), ".cpython-");
+  return python.empty() || tag.empty() ||
+         tag.substr(0, tag.find_first_not_of("0123456789")) == replace_all(python, ".", "");
+}
+
+bool is_extension_module(Text path) {
+  const Text name = path.substr(path.rfind('/') + 1);
+  return contains(name, ".cpython-") || ends_with(name, ".abi3.so") || ends_with(name, ".pyd");
+}
+
 bool looks_binary(const std::string& path) {
   try {
     const std::string head = Source::open(path).peek(0, 16);

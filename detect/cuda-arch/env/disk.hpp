@@ -38,6 +38,10 @@ enum class Sort {
 
 Sort sort_of(Text path);
 
+// By its name. A source tree keeps the modules that were built for other versions of Python.
+bool is_for_python(const std::string& python, Text path);
+bool is_extension_module(Text path);
+
 // Whether it starts as a program, a library or device code does, or cannot be opened to see.
 bool looks_binary(const std::string& path);
 

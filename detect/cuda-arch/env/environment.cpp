@@ -83,6 +83,8 @@ void sort_in(Environment& environment, Installed installed, const Leftovers& lef
     return;
   }
   environment.compilers.insert(environment.compilers.end(), compilers.begin(), compilers.end());
+  if (const std::vector<Library>& lacking = installed.loaded.unloadable; !lacking.empty())
+    environment.unloadable.emplace(package.str(), lacking.front());
   if (installed.loaded.files.empty() && !installed.loaded.obstacle) {
     environment.others.push_back(package);
     return;

@@ -33,6 +33,7 @@ struct Environment {
   Packages others;
   Packages leftovers; // NVIDIA's, for a CUDA that no other package is built for, and unused
   std::map<std::string, std::set<std::string>> linked; // see Usage, by canonical name
+  std::multimap<std::string, Library> unloadable;      // see Loaded, by package
   std::vector<Compiler> compilers;
   Framework framework;
   std::optional<Compiler> nvcc; // sought only if there is a framework

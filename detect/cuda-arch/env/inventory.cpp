@@ -22,13 +22,6 @@ bool is_build_folder(const fs::path& folder) {
   return starts_with(file_name(folder), "build") && !is_file(folder / "__init__.py");
 }
 
-// A source tree keeps the modules that were built for other versions of Python.
-bool is_for(const std::string& python, Text path) {
-  const Text tag = after(path.substr(path.rfind('/') + 1), ".cpython-");
-  return python.empty() || tag.empty() ||
-         tag.substr(0, tag.find_first_not_of("0123456789")) == replace_all(python, ".", "");
-}
-
 class Collector {
 public:
   Inventory inventory;
@@ -92,7 +85,8 @@ public:
     Package stray;
     stray.name = project.folder.generic_string() + "/";
     const auto file = [&](const std::string& path) {
-      if (sort_of(path) == Sort::library && is_for(project.python, path) && !is_claimed(path))
+      if (sort_of(path) == Sort::library && is_for_python(project.python, path) &&
+          !is_claimed(path))
         add_file(stray, path);
     };
     const auto enters = [](const fs::path& folder) {
@@ -219,7 +213,7 @@ private:
         return (in_build || !is_build_folder(folder)) && is_source_folder(folder);
       };
       const auto file = [&](const std::string& path) {
-        if (sort_of(path) == Sort::library && is_for(site.python, path) && is_file(path))
+        if (sort_of(path) == Sort::library && is_for_python(site.python, path) && is_file(path))
           add_file(package, path);
       };
       const auto is_library = [](const std::string& path) {
@@ -326,6 +320,10 @@ void mark_overwritten(Packages& packages) {
 const char* name(Installer installer) {
   constexpr std::array names{"", "pip", "uv", "conda"};
   return names.at(static_cast<size_t>(installer));
+}
+
+bool Package::is_named_for_cuda() const {
+  return !facts().names.empty() || contains(lower(name), "gpu") || contains(lower(name), "cuda");
 }
 
 Inventory take_inventory(const Layout& layout) {

@@ -33,6 +33,8 @@ struct Package {
 
   std::string str() const { return version.empty() ? name : name + " " + version; }
   const Known& facts() const { return *entry; }
+  // For when its files cannot tell, as they are lost.
+  bool is_named_for_cuda() const;
 };
 using Packages = std::vector<Package>;
 

@@ -25,9 +25,14 @@ std::vector<File> code_at(const std::string& path, const FilesByPath& files) {
 std::vector<File> own_code(const Package& package, const FilesByPath& files) {
   std::vector<File> loaded;
   std::vector<File> linkable;
+  std::set<std::string> current; // the modules for this Python hide those for others
+  for (const auto& [name, path] : package.libraries)
+    if (is_for_python(package.python, path))
+      current.insert(without_numbers(path));
   for (const std::string& path : package.files)
-    for (File& file : code_at(path, files))
-      (sort_of(path) == Sort::linkable ? linkable : loaded).push_back(std::move(file));
+    if (is_for_python(package.python, path) || !current.count(without_numbers(path)))
+      for (File& file : code_at(path, files))
+        (sort_of(path) == Sort::linkable ? linkable : loaded).push_back(std::move(file));
   return loaded.empty() ? linkable : loaded;
 }
 
@@ -75,16 +80,71 @@ Obstacle not_found(std::vector<Library> missing) {
   return obstacle;
 }
 
+// The package's extension modules, each with what it links.
+using Modules = std::map<std::string, Closure>;
+
+Modules modules_of(const Package& package, const Links& links) {
+  Modules modules;
+  for (const auto& [name, path] : package.libraries)
+    if (is_extension_module(path) && is_for_python(package.python, path))
+      modules.emplace(path, links.closure({path}));
+  return modules;
+}
+
+// What a file lacks itself, or else the CUDA libraries that each module that links it lacks.
+std::vector<Library> missing_for(const std::string& path, const Modules& modules,
+                                 const Links& links) {
+  std::vector<Library> missing;
+  for (const Library& library : links.closure({path}).missing)
+    missing.push_back({library.name, "", path});
+  if (!missing.empty() || modules.count(path))
+    return missing;
+  for (const auto& [module, closure] : modules) {
+    if (!closure.paths.count(path))
+      continue;
+    const size_t known = missing.size();
+    for (const Library& library : closure.missing)
+      if (is_cuda_library(library.name))
+        missing.push_back({library.name, "", module});
+    if (missing.size() == known)
+      return {};
+  }
+  return missing;
+}
+
+// Of the modules that have no stand-in, as those for several versions of CUDA have.
+void note_missing_runtime(Loaded& loaded, const Modules& modules) {
+  std::set<std::string> whole;
+  for (const auto& [module, closure] : modules)
+    if (closure.missing.empty())
+      whole.insert(without_numbers(module));
+  for (const auto& [module, closure] : modules)
+    for (const Library& library : closure.missing)
+      if (contains(library.name, "cudart") && !whole.count(without_numbers(module)))
+        loaded.unloadable.push_back({library.name, "", module});
+}
+
+// The files with kernels, and the modules that link any.
+Strings entries_of(const Loaded& loaded, const Modules& modules) {
+  Strings paths;
+  for (const File& file : loaded.files) {
+    paths.push_back(file.path);
+    for (const auto& [module, closure] : modules)
+      if (closure.paths.count(file.path))
+        paths.push_back(module);
+  }
+  return paths;
+}
+
 // Sets aside the files that lack a library. If that is all of them, the package cannot load.
-void drop_unloadable(Loaded& loaded, const Links& links) {
+void drop_unloadable(Loaded& loaded, const Modules& modules, const Links& links) {
   std::vector<File> whole;
   std::vector<Library> missing;
   for (const File& file : loaded.files) {
-    const Closure closure = links.closure({file.path});
-    if (closure.missing.empty())
+    const std::vector<Library> own = missing_for(file.path, modules, links);
+    if (own.empty())
       whole.push_back(file);
-    for (const Library& library : closure.missing)
-      missing.push_back({library.name, "", file.path});
+    missing.insert(missing.end(), own.begin(), own.end());
   }
   if (missing.empty())
     return;
@@ -123,8 +183,8 @@ Obstacle lost_file(const Package& package, bool has_code) {
   if (gone != package.missing.end())
     return {Obstacle::Kind::gone, *gone, {}, {}};
   // What loads NVIDIA's libraries by name, as JAX does, shows no need of them.
-  if (facts.nvidia && package.libraries.empty() && !package.missing.empty() &&
-      is_cuda_library(file_name(package.missing.front())))
+  if (package.is_named_for_cuda() && package.libraries.empty() && !package.missing.empty() &&
+      (!facts.nvidia || is_cuda_library(file_name(package.missing.front()))))
     return {Obstacle::Kind::gone, package.missing.front(), {}, {}};
   for (const auto& [path, writer] : package.overwritten)
     if (has_code && is_main(path))
@@ -170,19 +230,23 @@ Loaded find_loaded(const Package& package, const FilesByPath& files, const Links
       roots.push_back(path);
   if (!has_code && facts.nvidia) // plug-ins only
     return loaded;
+  const Modules modules = modules_of(package, links);
   if (!has_code)
     loaded.obstacle = binding_obstacle(package, links);
   else if (const Closure main = links.closure(roots); !main.missing.empty())
     loaded.obstacle = not_found(main.missing);
   else
-    drop_unloadable(loaded, links);
+    drop_unloadable(loaded, modules, links);
   if (loaded.obstacle)
     return loaded;
+  note_missing_runtime(loaded, modules);
   if (!facts.main.empty() || facts.nvidia)
     loaded.unloadable.clear();
   if (has_code && roots.empty())
-    for (const File& file : loaded.files)
-      roots.push_back(file.path);
+    roots = entries_of(loaded, modules);
+  if (has_code)
+    for (const std::string& root : roots)
+      loaded.linked[root] = links.closure({root}).paths;
   add_outside_code(loaded, roots, files, links);
   return loaded;
 }

@@ -24,7 +24,9 @@ struct Obstacle {
 struct Loaded {
   std::vector<File> files; // with kernels; `needed_by` is set for those from outside
   Obstacle obstacle;
-  std::vector<Library> unloadable;   // what is missing for modules that it may do without
+  std::vector<Library> unloadable; // what is missing for modules that it may do without
+  // What its main libraries link, or else its files with kernels and the modules that lead to them.
+  std::map<std::string, std::set<std::string>> linked;
   std::set<std::string> passed_over; // its libraries for other versions of CUDA
 };
 

@@ -19,6 +19,12 @@ bool loses_its_list(const Judgement& judgement) {
   });
 }
 
+bool is_named_for_its_gpu(const File& file) {
+  return std::any_of(file.images.begin(), file.images.end(), [&](const auto& entry) {
+    return contains(before(file_name(file.path), "."), std::to_string(entry.first.capability));
+  });
+}
+
 // One of NVIDIA's from outside the environment.
 bool is_systems(const File& file) {
   return !file.needed_by.empty() && is_nvidias(file.path);
@@ -36,11 +42,11 @@ bool all_failing_lists(const Judgement& judgement, Test test) {
 // Tells the files that a package needs on a GPU from those that it has for other GPUs.
 class Extras {
 public:
-  Extras(const Known& known, const std::vector<File>& files, int gpu, size_t gpu_index)
+  Extras(const Known& known, const Loaded& loaded, int gpu, size_t gpu_index)
       : package(known), capability(gpu), index(gpu_index) {
     uint64_t broken = 0;
     uint64_t all = 0;
-    for (const File& file : files) {
+    for (const File& file : loaded.files) {
       has_main = has_main || is_main(file);
       all += bytes_of(file);
       if (is_broken(file))
@@ -49,21 +55,32 @@ public:
         add_loading(file);
     }
     mostly_broken = broken > all / 2;
+    const auto loads = [&](const std::string& path) { return loading_paths.count(path) != 0; };
+    for (const auto& [root, paths] : loaded.linked)
+      if (loads(root) || std::any_of(paths.begin(), paths.end(), loads))
+        bound.insert(paths.begin(), paths.end());
   }
 
   bool is_fatal(const File& file) const {
     const Judgement& judgement = file.judgements[index];
-    if (!is_broken(file) || loading_names.count(without_numbers(file.path)))
+    if (!is_broken(file))
+      return false;
+    // Nobody picks what is linked, unless it has a name such as libk_sm80.so.
+    const bool is_bound = bound.count(file.path) && !is_nvidias(file.path) && !file.as_data &&
+                          !is_named_for_its_gpu(file);
+    if (!is_bound && loading_names.count(without_numbers(file.path)))
       return false;
     if (is_main(file) || !file.needed_by.empty())
       return true;
-    if (has_main || file.as_data || sort_of(file.path) == Sort::device) // the program picks
+    if ((has_main && !is_bound) || file.as_data ||
+        sort_of(file.path) == Sort::device) // the program picks
       return false;
     if (package.nvidia) // only a and f targets are spare beside nothing
       return !all_failing_lists(judgement,
                                 [&](const List& list) { return is_spare(list, {}, capability); });
     return !all_failing_lists(judgement, [&](const List& list) {
-      return is_spare(list, loading, capability) || (!mostly_broken && is_for_newer(list));
+      return is_spare(list, loading, capability) ||
+             (!is_bound && !mostly_broken && is_for_newer(list));
     });
   }
 
@@ -74,7 +91,9 @@ private:
   bool has_main = false;
   bool mostly_broken = false; // by bytes
   std::vector<List> loading;
-  std::set<std::string> loading_names;
+  std::set<std::string> loading_paths;
+  std::set<std::string> loading_names; // without numbers
+  std::set<std::string> bound;         // the files that are linked along with one that loads
 
   bool is_main(const File& file) const { return package.is_main(file.path); }
 
@@ -93,6 +112,7 @@ private:
 
   // The lists of NVIDIA's libraries, and of the system's, say nothing of the package's own.
   void add_loading(const File& file) {
+    loading_paths.insert(file.path);
     loading_names.insert(without_numbers(file.path));
     if (is_nvidias(file.path) || !file.needed_by.empty())
       return;
@@ -129,7 +149,7 @@ const Problem& main_problem(const File& file, const Gpu& gpu, size_t index) {
 }
 
 Standing standing_of(const Known& facts, const Loaded& loaded, const Gpu& gpu, size_t index) {
-  const Extras extras(facts, loaded.files, gpu.capability, index);
+  const Extras extras(facts, loaded, gpu.capability, index);
   Standing standing;
   std::tuple<bool, Verdict, uint64_t> blame;
   for (size_t i = 0; i < loaded.files.size(); ++i) {

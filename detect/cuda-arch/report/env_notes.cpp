@@ -109,16 +109,15 @@ void add_package_notes(Strings& all, const Environment& environment) {
     add_nvrtc_note(all, environment, each.package);
     if (!each.loaded.obstacle && each.standings[each.worst()].verdict != Verdict::fails)
       add_file_notes(all, environment, each.package);
-    if (const std::vector<Library>& lacking = each.loaded.unloadable; !lacking.empty())
-      all.push_back(file_name(lacking.front().needed_by) + " of " + each.package.str() + " needs " +
-                    lacking.front().name +
-                    ", which was not found. The package was judged without it.");
     if (each.loaded.files.empty())
       continue;
     for (const Gpu& gpu : environment.survey.gpus)
       if (const std::string other = cpu_mismatch(each.loaded.files.front(), gpu); !other.empty())
         add_once(packages_by_cpu[other], each.package.str());
   }
+  for (const auto& [package, library] : environment.unloadable)
+    all.push_back(file_name(library.needed_by) + " of " + package + " needs " + library.name +
+                  ", which was not found. The package was judged without it.");
   for (const auto& [mismatch, names] : packages_by_cpu)
     all.push_back(cpu_note(names, mismatch));
 }
@@ -130,10 +129,9 @@ void add_other_notes(Strings& all, const Environment& environment) {
     told.insert(&each.facts());
   for (const Package& package : environment.others) {
     const Known& facts = package.facts();
-    const std::string name = canonical_name(package.name);
     add_nvrtc_note(all, environment, package);
     // One such as faiss-gpu has none once the package for the CPU has written over it.
-    if (facts.nvidia || facts.uses_nvrtc || contains(name, "gpu") || contains(name, "cuda"))
+    if ((package.is_named_for_cuda() && facts.main.empty()) || package.libraries.empty())
       add_file_notes(all, environment, package);
     if (!facts.cuda_file.empty() && environment.survey.errors.empty() && told.insert(&facts).second)
       all.push_back(package.str() + " has no CUDA code, so it will not use an NVIDIA GPU. Its " +
