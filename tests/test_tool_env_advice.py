@@ -110,10 +110,33 @@ def test_pasted_advice_replaces_a_local_build_and_an_overwritten_library(paste):
     assert standings(".venv", *PASCAL, code=0) == {"torch": "jit", "nvidia-nccl-cu12": "jit"}
 
 
-def test_pasted_advice_lasts_in_a_uv_project(paste):
-    paste("uv init --bare --name p && uv add 'torch>=2.16' torchvision")
-    paste(command(".venv", *PASCAL) + " && uv sync")
+@pytest.mark.parametrize(
+    ("add", "sync"), [("", ""), ("--optional gpu", "--extra gpu"), ("--group dev", "")]
+)
+def test_pasted_advice_lasts_in_a_uv_project(add, sync, paste):
+    paste(f"uv init --bare --name p && uv add {add} 'torch>=2.16' torchvision")
+    paste(command(".venv", *PASCAL) + f" && uv sync {sync}")
     assert set(standings(".venv", *PASCAL, code=0)) == {"torch", "torchvision", "nvidia-nccl-cu12"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[project]\ndependencies = [\n  \"torch; sys_platform == 'linux'\",\n]",
+        '[project.optional-dependencies]\na = ["torch"]\nb = ["x", "torch>=2"] # "c"',
+        '[project]\nkeywords = ["torch"]\n[tool.uv.workspace]\nmembers = ["m"]',
+    ],
+)
+def test_no_uv_add_is_offered_that_would_conflict_with_the_project(text):
+    torch(library(BAD), site=f".venv/{SITE}")
+    write(".", {"pyproject.toml": text, "uv.lock": "", ".venv/pyvenv.cfg": ""})
+    assert "uv add" not in env(".venv").says("Ask for torch==2.11.0 in each list").out
+
+
+def test_an_extension_for_cuda_beside_a_pytorch_without():
+    install("torch", {"torch/version.py": "cuda = None"})
+    install("p", {"p/_C.so": library(GOOD, "libc10_cuda.so")}, headers=requires("torch"))
+    env("e").says("To fix p: install a build of torch with CUDA")
 
 
 def test_pasted_advice_brings_a_library_back(paste):
@@ -134,7 +157,9 @@ def test_a_library_that_nothing_requires_is_named_for_its_cuda():
 def test_what_the_installer_cannot_match_is_named():
     torch(library(for_cuda_13(75)))
     install("mine", {"mine/_C.so": library(fatbin(60), "libtorch_cuda.so")})
-    env("e", *PASCAL).says("and then builds of mine for torch 2.7.1")
+    install("pure", {}, headers=requires("torch (>= 2.10, <3)"))
+    install("lenient", {}, headers=requires("torch>=2.7"))
+    env("e", *PASCAL).says("and then builds of mine, pure for torch 2.7.1")
     assert command("e", *PASCAL) == "pip install torch==2.7.1"
 
 
@@ -167,7 +192,7 @@ def test_another_major_version_of_jax_comes_with_a_cudnn_for_the_gpu():
     write(
         ".",
         {
-            "pyproject.toml": "dependencies = ['JAX[cuda13]>=0.8']",
+            "pyproject.toml": "[project]\ndependencies = ['JAX[cuda13]>=0.8']",
             "uv.lock": "",
             ".venv/pyvenv.cfg": "",
         },

@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   }
   read_added_sites(text);
   read_cuda_version(text);
-  mentions_requirement(text, "torch");
+  read_mentions(text, "torch");
   release_in(Source(std::string(text)));
   read_editable_folder(text);
   read_setting(text, "home");

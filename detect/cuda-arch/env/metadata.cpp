@@ -199,15 +199,29 @@ Strings read_added_sites(Text line) {
   return folders;
 }
 
-bool mentions_requirement(Text text, Text name) {
+std::vector<Mention> read_mentions(Text text, Text name) {
+  constexpr size_t kLongest = 100; // of a table's name or a key, as each mention has a copy
+  std::vector<Mention> mentions;
+  Mention place;
   for (const Text line : lines(text)) {
-    const std::string code = replace_all(before(line, "#"), "'", "\"");
-    const std::vector<Text> parts = split(code, '"');
-    for (size_t i = 1; i < parts.size(); i += 2)
-      if (read_requirement(parts[i]).name == name)
-        return true;
+    if (starts_with(line, "[")) {
+      place = {std::string(trim(before(line, "]"), "[ ").substr(0, kLongest)), "", false};
+      continue;
+    }
+    Text rest = line;
+    if (line.find('=') < line.find_first_of("'\"#"))
+      place.key = trim(before(line, "=")).substr(0, kLongest);
+    const bool is_list = contains(place.table, "dependenc") || contains(place.key, "dependenc");
+    for (size_t at = rest.find_first_of("'\"#"); is_list && at != Text::npos && rest[at] != '#';
+         at = rest.find_first_of("'\"#")) {
+      const Text quote = rest.substr(at, 1);
+      const Text entry = before(rest.substr(at + 1), quote);
+      rest = after(rest.substr(at + 1), quote);
+      if (read_requirement(entry).name == name)
+        mentions.push_back({place.table, place.key, contains(entry, ";")});
+    }
   }
-  return false;
+  return mentions;
 }
 
 Version read_cuda_version(Text text) {

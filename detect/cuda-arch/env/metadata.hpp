@@ -24,6 +24,12 @@ struct Recorded {
   std::optional<uint64_t> size;
 };
 
+struct Mention {
+  std::string table; // as in project.optional-dependencies
+  std::string key;
+  bool has_marker = false;
+};
+
 // As Python compares names: Foo_Bar becomes foo-bar.
 std::string canonical_name(Text name);
 
@@ -42,8 +48,8 @@ std::string read_editable_folder(Text text);
 std::string read_setting(Text text, Text key);
 // The folders that a line of code in a .pth file gives to site.addsitedir, as plain strings.
 Strings read_added_sites(Text line);
-// Whether pyproject.toml has a string that is a requirement of that canonical name.
-bool mentions_requirement(Text text, Text name);
+// Where pyproject.toml requires a package of that canonical name.
+std::vector<Mention> read_mentions(Text text, Text name);
 // The version that a Python file assigns to `cuda`, as PyTorch's version.py does.
 Version read_cuda_version(Text text);
 

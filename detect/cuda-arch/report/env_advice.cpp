@@ -64,6 +64,12 @@ Wanted exactly(const Package& installed, const std::string& version) {
   return {canonical_name(installed.name), (has_local_version(installed) ? "===" : "==") + version};
 }
 
+// The lowest release that it allows, if it says.
+std::vector<int> floor_of(const Requirement& requirement) {
+  const Text mark = contains(requirement.bound, ">=") ? ">=" : "==";
+  return dotted_numbers(trim(before(after(requirement.bound, mark), ",")));
+}
+
 // One package that fails on one GPU for its device code.
 class Failure {
 public:
@@ -200,7 +206,10 @@ private:
       if (is_bound && other->from_index && (is_pinned || is_linked || fails_too(*other)))
         change.wanted.push_back(
             {name, upward ? ">=" + std::string(before(other->version, "+")) : ""});
-      if (is_linked && !(is_pinned && other->from_index) && !other->facts().optional)
+      const bool is_too_new =
+          required != other->needs.end() && floor_of(*required) > dotted_numbers(build.version);
+      if ((is_linked || is_too_new) && !(is_pinned && other->from_index) &&
+          !other->facts().optional)
         left_behind.push_back(other->name);
     }
   }

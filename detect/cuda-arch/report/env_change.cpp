@@ -40,6 +40,10 @@ std::string arguments(const Strings& names, const std::string& lead = " ") {
   return names.empty() ? "" : lead + join(names, lead);
 }
 
+std::string to_run(const std::string& command) {
+  return command.empty() ? "" : "In this environment, run: " + command;
+}
+
 // The two halves of a command. Either may have nothing to do.
 std::string chain(const std::string& remove, const Strings& removed, const std::string& install,
                   const Change& change) {
@@ -95,33 +99,65 @@ fs::path uv_project(const fs::path& prefix) {
   return locked ? prefix.parent_path() : fs::path();
 }
 
+// The option by which uv edits the one list that has these packages. None if that takes a person.
+std::optional<std::string> list_option(Text pyproject, const Strings& names) {
+  std::set<std::string> options;
+  for (const std::string& name : names)
+    for (const Mention& mention : read_mentions(pyproject, name)) {
+      if (mention.has_marker || !is_sound(Wanted{lower(mention.key), ""}))
+        return std::nullopt;
+      if (mention.table == "project.optional-dependencies")
+        options.insert(" --optional " + mention.key);
+      else if (mention.table == "dependency-groups")
+        options.insert(" --group " + mention.key);
+      else if (mention.table == "project")
+        options.insert("");
+      else
+        return std::nullopt;
+    }
+  if (options.size() > 1 || (options.empty() && contains(pyproject, "[tool.uv.workspace]")))
+    return std::nullopt;
+  return options.empty() ? "" : *options.begin();
+}
+
 // `uv run` undoes whatever the project's files do not say.
-std::string for_uv_project(const Change& change, const fs::path& project, const fs::path& prefix) {
+std::string for_uv_project(const Change& change, const Package& package, const fs::path& project,
+                           const fs::path& prefix) {
   const std::string where =
       project == resolved(".") ? "" : " --project " + shell_word(project.generic_string());
-  // Only what the project itself asks for can be removed; the rest goes with it.
   const std::string text = text_of(project / "pyproject.toml");
+  const bool adds = change.kind == Change::Kind::install || change.kind == Change::Kind::upgrade;
   Strings unwanted = change.removed;
-  for (const Wanted& wanted : change.wanted)
-    if (contains(wanted.name, "[")) // `uv add` would keep the extras that it has now
-      unwanted.emplace_back(before(wanted.name, "["));
-  Strings removed;
-  for (const std::string& name : unwanted)
-    if (mentions_requirement(text, name))
-      removed.push_back(name);
   Strings damaged = change.damaged;
-  std::string install = "uv add" + arguments(change.wanted);
-  if (change.kind == Change::Kind::reinstall || change.kind == Change::Kind::restore) {
-    install = "uv sync --inexact";
-    for (const Wanted& wanted : change.wanted)
-      damaged.push_back(wanted.name);
+  Strings edited = change.removed;
+  for (const Wanted& wanted : change.wanted) {
+    (adds ? edited : damaged).emplace_back(before(wanted.name, "["));
+    if (contains(wanted.name, "[")) // `uv add` would keep the extras that it has now
+      unwanted.push_back(edited.back());
   }
+  // Only what the project itself asks for can be removed; the rest goes with it.
+  const auto is_indirect = [&](const std::string& name) {
+    return read_mentions(text, name).empty();
+  };
+  unwanted.erase(std::remove_if(unwanted.begin(), unwanted.end(), is_indirect), unwanted.end());
+
+  const std::optional<std::string> list = list_option(text, edited);
+  if (adds && !change.wanted.empty() && !list)
+    return "Ask for" + arguments(change.wanted) +
+           " in each list of pyproject.toml that has the old " +
+           "ones, and sync as you do now with --reinstall added";
+  std::string install =
+      adds ? "uv add" + list.value_or("") + arguments(change.wanted) : "uv sync --inexact";
   // Left there, the next `uv sync` would remove them, and the new packages' files with them.
   if (!change.colliding.empty())
     install =
         "uv pip uninstall" + arguments(change.colliding) + python_option(prefix) + " && " + install;
-  return chain("uv remove" + where, removed,
-               install + arguments(damaged, " --reinstall-package ") + where, change);
+  const std::string command =
+      chain("uv remove" + list.value_or("") + where, unwanted,
+            install + arguments(damaged, " --reinstall-package ") + where, change);
+  return adds && has_local_version(package) && contains(text, "tool.uv.index")
+             ? "Take the index that it came from out of pyproject.toml, and run: " + command
+             : to_run(command);
 }
 
 std::string for_conda(const Change& change, const fs::path& prefix) {
@@ -143,18 +179,12 @@ std::string instruction(const Change& change, const Package& package, const Layo
   if (is_overlay && !package.prefix.empty() && package.prefix != prefix) // it came by --with
     return change.wanted.empty() ? "" : "Give `uv run`:" + arguments(change.wanted, " --with ");
 
-  std::string lead = "In this environment, run: ";
-  std::string command;
-  if (package.installer == Installer::conda) {
-    command = for_conda(change, prefix);
-  } else if (const fs::path project = uv_project(prefix); !project.empty()) {
-    command = for_uv_project(change, project, prefix);
-    if (change.kind == Change::Kind::install && has_local_version(package))
-      lead = "Take the index that it came from out of pyproject.toml, and run: ";
-  } else {
-    command = package.installer == Installer::uv ? for_uv(change, prefix) : for_pip(change, prefix);
-  }
-  return command.empty() ? "" : lead + command;
+  if (package.installer == Installer::conda)
+    return to_run(for_conda(change, prefix));
+  if (const fs::path project = uv_project(prefix); !project.empty())
+    return for_uv_project(change, package, project, prefix);
+  return to_run(package.installer == Installer::uv ? for_uv(change, prefix)
+                                                   : for_pip(change, prefix));
 }
 
 } // namespace cuda_arch

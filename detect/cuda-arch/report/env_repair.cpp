@@ -85,6 +85,9 @@ std::string supply_remedy(const Environment& environment, const Installed& insta
   for (const std::string& library : libraries)
     if (const Package* loser = loser_of(environment, library))
       return reinstall_remedy(environment, *loser);
+  if (const auto& [name, cuda] = environment.framework; !cuda && installed.uses.count(name))
+    return "install a build of " + name + " with CUDA, or builds of both without, from " +
+           known(name).page;
   const Change change =
       installed.package.installer == Installer::conda ? Change() : provide(environment, installed);
   const std::string command = instruction(change, installed.package, environment.layout);
