@@ -115,7 +115,8 @@ def test_ninja_finds_a_toolkit_and_forces_it(tmp_path):
     own = ["set(CMAKE_CUDA_ARCHITECTURES 90)", "add_executable(app ../main.cu)"]
     own += ["set_property(TARGET app PROPERTY CUDA_SEPARABLE_COMPILATION ON)"]
     own += ["add_library(emptied OBJECT EXCLUDE_FROM_ALL blend.cu)"]
-    own += ['add_custom_target(code ALL nvcc -fatbin "${CMAKE_SOURCE_DIR}/kernel.cu" -arch=sm_80)']
+    fatbin = '-fatbin "${CMAKE_SOURCE_DIR}/kernel.cu" -arch=sm_80'
+    own += [f"add_custom_target(code ALL ${{CMAKE_CUDA_COMPILER}} {fatbin})"]
     project.file("sub/blend.cu", BLEND)
     project.file("sub/CMakeLists.txt", f'{again}/bin/nvcc")', *own)
     project.write("project(app CUDA)", "add_subdirectory(sub)")
@@ -124,7 +125,7 @@ def test_ninja_finds_a_toolkit_and_forces_it(tmp_path):
     done = project.configure("-GNinja", env=env, FORCE="ON", **injected)
     done.quiet().says("Toolkit 13.0", "as CMake finds no nvcc, among 13.0 and 13.5")
     project.build(env=env)
-    assert wine.images(project.output("app.exe")) == {"86-real", "86-virtual"}
+    assert wine.images(project.output("app.exe")) == {"86-real"}  # as a device link leaves it
     assert images(project.output("kernel.fatbin")) == {"86-real", "86-virtual"}
     done = wine.run(wine.cmake(), "--build", wine.path(project.binary), "-t", "emptied", env=env)
     assert done.says("has a body for 90", "blend").code != 0

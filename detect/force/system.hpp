@@ -24,9 +24,13 @@ namespace force {
 
 enum class Streams { shown, hidden };
 
-[[noreturn]] inline void fail(const std::string& what) {
-  fprintf(stderr, "CudaArchSelect [not-forced]: %s\n  To fix: run CMake again.\n", what.c_str());
+[[noreturn]] inline void fail(const std::string& what, const char* fix) {
+  fprintf(stderr, "CudaArchSelect [not-forced]: %s\n  To fix: %s.\n", what.c_str(), fix);
   exit(127);
+}
+
+[[noreturn]] inline void cannot_run(const std::string& program) {
+  fail("Cannot run " + program, "put it on PATH, or run CMake again if it has moved");
 }
 
 // A kernel's name as it is written, where the C++ library can tell.
@@ -160,7 +164,7 @@ inline int run_program(const Words& words, Streams streams) {
   PROCESS_INFORMATION child = {};
   if (!CreateProcessW(nullptr, &command[0], nullptr, nullptr, TRUE, 0, nullptr, nullptr, &start,
                       &child))
-    fail("Cannot run " + words[0]);
+    cannot_run(words[0]);
   SetConsoleCtrlHandler(nullptr, TRUE); // the child gets Ctrl+C too, and decides
   WaitForSingleObject(child.hProcess, INFINITE);
   SetConsoleCtrlHandler(nullptr, FALSE);
@@ -241,7 +245,7 @@ inline void set_variable(const char* name, const std::string& value) {
   for (size_t at = 0; at < words.size(); ++at)
     pointers[at] = const_cast<char*>(words[at].c_str());
   execvp(words[0].c_str(), pointers.data());
-  fail("Cannot run " + words[0]);
+  cannot_run(words[0]);
 }
 
 // Returns the program's exit code, as a shell would give it.
@@ -257,7 +261,7 @@ inline int run_program(const Words& words, Streams streams) {
   }
   int status = 0;
   if (child < 0 || waitpid(child, &status, 0) < 0)
-    fail("Cannot run " + words[0]);
+    cannot_run(words[0]);
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 

@@ -19,7 +19,7 @@ struct FilesOnDisk : Files {
     const std::string path = folder + "options-" + std::to_string(hash);
     const std::string draft = path + "." + std::to_string(process_id());
     if (!write_file(draft, text) || !replace_file(draft, path))
-      fail("Cannot write " + path);
+      fail("Cannot write " + path, "make room in the build folder, and let this user write there");
     return path;
   }
 };
@@ -34,7 +34,7 @@ int main(int count, char** values) {
                       variable("NVCC_APPEND_FLAGS")};
   const Rewritten rewritten = rewrite(given, files);
   if (rewritten.command.words.empty())
-    fail("There is no command for " + self);
+    fail("There is no command for " + self, "run CMake again");
   if (!rewritten.lowering.to.empty()) {
     const std::string scratch = files.folder + "compile-" + std::to_string(process_id());
     return LoweredCompile(given, rewritten, files, scratch).run();
