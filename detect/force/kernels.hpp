@@ -97,11 +97,11 @@ private:
     for (const char* own : {".param", ".local", ".shared", "[%SP"})
       if (statement.find(own) != std::string::npos && !starts_with(opcode, "cp."))
         return false;
+    bool found = false;
     for (const char* name : {"st.", "atom.", "red.", "sust.", "sured.", "multimem.", "wmma.store",
                              "cp.async.bulk", "cp.reduce", "tensormap.", "trap", "brkpt"})
-      if (starts_with(opcode, name))
-        return true;
-    return false;
+      found = found || starts_with(opcode, name);
+    return found;
   }
 
   static void read_line(const std::string& line, Function& function) {
