@@ -38,14 +38,11 @@ endfunction()
 function(_cuda_arch_spell out codes)
   set(entries "")
   foreach(code IN LISTS codes)
-    _cuda_arch_code_fields(code ${code})
-    if(
-      NOT "${code.architecture}-real" IN_LIST codes OR NOT "${code.architecture}-virtual" IN_LIST
-                                                       codes
-    )
+    string(REGEX REPLACE "-.*" "" bare ${code})
+    if(NOT "${bare}-real" IN_LIST codes OR NOT "${bare}-virtual" IN_LIST codes)
       list(APPEND entries ${code})
-    elseif(code.kind STREQUAL "virtual")
-      list(APPEND entries ${code.architecture})
+    elseif(code MATCHES "virtual")
+      list(APPEND entries ${bare})
     endif()
   endforeach()
   set(${out} "${entries}" PARENT_SCOPE)
@@ -108,6 +105,10 @@ endfunction()
 
 # The code that a driver takes, or "": SASS over PTX, then the highest, then a over f over plain.
 function(_cuda_arch_best out codes cc)
+  if("${cc}-real" IN_LIST codes AND NOT codes MATCHES "[af]-") # the usual case, and a quick one
+    set(${out} ${cc}-real PARENT_SCOPE)
+    return()
+  endif()
   set(best "")
   set(best_rank -1)
   set(suffixes "" f a)

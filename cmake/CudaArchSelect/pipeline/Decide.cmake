@@ -5,7 +5,7 @@
 
 _cuda_arch_use(support/Messages support/Scope model/Decision model/Table)
 _cuda_arch_use(gather/CacheOrigin gather/Machine gather/Owner gather/Request gather/Toolkit)
-_cuda_arch_use(gather/Settings decide/Choose decide/Judge report/Status)
+_cuda_arch_use(gather/Settings decide/Choose decide/Judge report/Notes report/Status)
 
 # Makes a decision for a directory, and gives its id and an outcome for _cuda_arch_tell.
 #
@@ -134,16 +134,17 @@ function(_cuda_arch_conclude out id applied decision)
       return()
     endif()
   endif()
+  _cuda_arch_notes(notes ${decision}.toolkit ${decision}.machine ${decision}.plan)
   _cuda_arch_saved_ids(earlier)
   set(overruled "")
   if(earlier)
     _cuda_arch_property(overruled GLOBAL PROPERTY _cuda_arch_force)
   elseif(NOT CMAKE_SCRIPT_MODE_FILE)
     _cuda_arch_use(report/JsonReport pipeline/ReportFile)
-    _cuda_arch_json_report(report ${decision})
+    _cuda_arch_json_report(report "${notes}" ${decision})
     _cuda_arch_begin_report("${report}")
   endif()
-  _cuda_arch_status_block(status ${applied} "${overruled}" ${decision})
+  _cuda_arch_status_block(status ${applied} "${overruled}" "${notes}" ${decision})
   _cuda_arch_save(${id} ${decision})
   set(${out}.status "${status}" PARENT_SCOPE)
 endfunction()

@@ -1,7 +1,7 @@
 # The JSON report (docs/reference.md).
 
 _cuda_arch_use(support/Json support/Text model/Code model/Finding model/Gpu model/Table)
-_cuda_arch_use(decide/Verdict report/Notes)
+_cuda_arch_use(decide/Verdict)
 
 # The "driver" object for a GPU.
 function(_cuda_arch_json_driver out gpu)
@@ -60,8 +60,8 @@ function(_cuda_arch_oldest_driver out machine)
   set(${out} "${oldest}" PARENT_SCOPE)
 endfunction()
 
-# The report on a decision. It also serves as a machine file for the oldest driver.
-function(_cuda_arch_json_report out decision)
+# The report on a decision and its notes. It also serves as a machine file.
+function(_cuda_arch_json_report out notes decision)
   set(policy ${${decision}.plan.policy})
   set(version ${${decision}.toolkit.version})
   set(detection ${${decision}.machine.status})
@@ -78,7 +78,6 @@ function(_cuda_arch_json_report out decision)
   _cuda_arch_json_gpus(hidden "${${decision}.machine.hidden}" ${decision})
   _cuda_arch_reasons(reasons "${${decision}.plan.findings}")
   _cuda_arch_json_array(warnings "${reasons}")
-  _cuda_arch_notes(notes ${decision}.toolkit ${decision}.machine ${decision}.plan)
   _cuda_arch_json_array(notes "${notes}")
   string(
     CONFIGURE

@@ -1,6 +1,6 @@
 # The status block of a decision.
 
-_cuda_arch_use(support/Text model/Code model/Gpu report/Describe report/Notes)
+_cuda_arch_use(support/Text model/Code model/Gpu report/Describe)
 
 # How to narrow a list that is wider than the user may have meant, or "".
 function(_cuda_arch_narrowing_note out request toolkit machine plan)
@@ -33,7 +33,7 @@ endfunction()
 
 # What was chosen, and for what. `applied` is false where only the audit will use it, and
 # `overruled` is true where an earlier decision is forced on the project.
-function(_cuda_arch_status_block out applied overruled decision)
+function(_cuda_arch_status_block out applied overruled notes decision)
   set(plan ${decision}.plan)
   _cuda_arch_plan_entries(entries ${plan})
   _cuda_arch_describe_source(source ${decision}.request ${decision}.machine)
@@ -51,7 +51,6 @@ function(_cuda_arch_status_block out applied overruled decision)
     _cuda_arch_describe_codes(codes "${${plan}.codes}")
     string(APPEND text "Code     ${codes}\n")
   endif()
-  _cuda_arch_notes(notes ${decision}.toolkit ${decision}.machine ${plan})
   if(applied)
     _cuda_arch_narrowing_note(
       note ${decision}.request ${decision}.toolkit ${decision}.machine ${plan}
