@@ -12,7 +12,6 @@
 #define CUDA_ARCH_DRIVER_CALL __stdcall
 #else
 #include <dlfcn.h>
-#include <unistd.h>
 #define CUDA_ARCH_DRIVER_CALL
 #endif
 
@@ -127,7 +126,10 @@ inline bool load_nvml(Library& library) {
 }
 
 inline bool has_wsl_driver() {
-  return access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0;
+  char* real = realpath("/usr/lib/wsl/lib/libcuda.so.1", NULL); // access() would take a header more
+  const bool exists = real != NULL;
+  free(real);
+  return exists;
 }
 
 #endif
