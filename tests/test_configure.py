@@ -117,7 +117,7 @@ def test_settings_come_from_flags_then_environment_then_project(project):
     project.write("set(CUDA_ARCH_GPUS 7.5)", INCLUDE, PROJECT, SHOW)
     environment = driver(CUDA_ARCH_GPUS="8.0")
     assert project.configure(env=environment).list == "80"
-    assert project.configure().list == "75"
+    assert project.configure("-UCUDA_ARCH_GPUS").list == "75"
     assert project.configure(env=environment, GPUS="8.6").list == "86"
     assert project.configure(env=environment).list == "86"
 

@@ -63,6 +63,7 @@ def test_a_kept_file_is_found_from_any_folder_and_a_typo_is_not_kept(project, tm
     (tmp_path / "node.json").write_text(json.dumps({"gpus": [{"capability": "8.0"}]}))
     env = GPU | {"CUDA_ARCH_GPUS": "node.json"}
     assert project.configure(env=env, cwd=tmp_path).quiet().list == "80"
+    assert project.configure(env=env, cwd=project.binary).quiet().list == "80"
     project.configure(env=GPU | {"CUDA_ARCH_GPUS": "A1OO"}).refused("unknown-gpu")
     assert project.configure(env=GPU, cwd=project.binary).quiet().list == "80"
 

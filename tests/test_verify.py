@@ -195,3 +195,11 @@ def test_a_tool_that_cannot_verify_is_no_pass(verified):
     verified.write(INCLUDE, PROJECT, "add_executable(app main.cu)", VERIFY)
     verified.configure(GPUS="9.0", CUDA_ARCH_TOOL=tool("false")).quiet()
     build(verified).refused("bad-input", "could not be verified", "this module's release")
+
+
+def test_the_projects_own_archive_is_its_own_whatever_its_name(verified):
+    prebuild(verified, 80, "stale.o", "-c")
+    own = ["add_library(nccl stale.o kernel.cu)", "target_link_libraries(app nccl)"]
+    verified.write(INCLUDE, PROJECT, APP, VERIFY, *own)
+    verified.configure(GPUS="9.0", CUDA_ARCH_TOOL=TOOL).quiet()
+    build(verified).refused("not-covered", "libnccl.a (stale.o)")

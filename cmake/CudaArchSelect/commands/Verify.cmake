@@ -158,10 +158,7 @@ function(_cuda_arch_plan_libraries out target config)
       "${CMAKE_CUDA_COMPILER}"
     )
   endif()
-  set(
-    ${out} "binaries ${shared}\narchives ${archives}\nlibraries ${libraries}\n${lines}"
-    PARENT_SCOPE
-  )
+  set(${out} "binaries ${shared}\nown ${archives}\nlibraries ${libraries}\n${lines}" PARENT_SCOPE)
 endfunction()
 
 # Writes a target's plan, for each configuration.

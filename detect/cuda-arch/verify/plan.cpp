@@ -44,6 +44,8 @@ VerifyPlan read_verify_plan(Text text) {
       add_items(plan.prebuilt, value);
     else if (key == "archives")
       add_items(plan.archives, value);
+    else if (key == "own")
+      add_items(plan.own, value);
     else if (key == "toolkit")
       add_items(plan.toolkit, value);
     else if (key == "narrowed")

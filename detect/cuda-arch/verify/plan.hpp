@@ -18,7 +18,8 @@ struct VerifyPlan {
   Gpus gpus;
   Strings binaries; // the target's file, and those that must load in full with it
   Strings prebuilt; // the objects and archives that it takes in ready-made
-  Strings archives; // others that its code may come from
+  Strings archives; // those that it links by name
+  Strings own;      // the project's own archives, whatever they are called
   Strings toolkit;  // the folders of the toolkit's libraries
   std::vector<Narrowed> narrowed;
   bool is_archive = false; // and so does not hold what it links

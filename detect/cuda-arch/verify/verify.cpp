@@ -77,6 +77,8 @@ private:
   // What the target links: NVIDIA's archives, or the rest.
   Strings linked(bool nvidias) const {
     std::set<std::string> paths;
+    if (!nvidias)
+      paths.insert(plan.own.begin(), plan.own.end());
     for (const Strings* list : {&plan.prebuilt, &plan.archives})
       for (const std::string& path : *list)
         if ((!is_an_object(path) && is_nvidias(path)) == nvidias)
