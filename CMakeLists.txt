@@ -12,10 +12,11 @@ project(
 set(have_libraries OFF)
 if(NOT PROJECT_IS_TOP_LEVEL)
   set(CMAKE_MODULE_PATH ${CMAKE_MODULE_PATH} "${PROJECT_SOURCE_DIR}/cmake" PARENT_SCOPE)
-  # CMake reads a watched value as code, where a backslash is an error. So on Windows there is no
-  # watch if the line above is seen to be enough.
+  # CMake reads a watched value as code, where a backslash is an error, so there is no watch if the
+  # line above is enough.
   get_directory_property(parent PARENT_DIRECTORY)
-  if(NOT CMAKE_HOST_WIN32 OR CMAKE_CURRENT_FUNCTION OR NOT parent STREQUAL CMAKE_SOURCE_DIR)
+  file(STRINGS "${CMAKE_SOURCE_DIR}/CMakeLists.txt" blocks REGEX "^ *block *[(]")
+  if(CMAKE_CURRENT_FUNCTION OR blocks OR NOT parent STREQUAL CMAKE_SOURCE_DIR)
     include(cmake/CudaArchSelect/entry/ModulePath.cmake)
     variable_watch(CMAKE_MODULE_PATH _cuda_arch_extend_module_path)
   endif()

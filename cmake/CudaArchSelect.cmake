@@ -34,6 +34,10 @@ endif()
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.22...4.5)
 
+if(COMMAND _cuda_arch_extend_module_path) # see entry/ModulePath.cmake
+  set_property(GLOBAL APPEND PROPERTY _cuda_arch_served_files "${CMAKE_PARENT_LIST_FILE}")
+endif()
+
 # With two copies in one build, the first one serves both.
 if(NOT COMMAND _cuda_arch_enter AND NOT COMMAND _cuda_arch_apply)
   get_filename_component(_cuda_arch_file "${CMAKE_CURRENT_LIST_FILE}" REALPATH)

@@ -77,6 +77,7 @@ def test_include_works_outside_the_scope_that_fetched_it(project, tmp_path, way)
         fetch = f'find_package(CudaArchSelect REQUIRED PATHS "{tmp_path}/prefix")'
     project.file("extern/CMakeLists.txt", fetch)
     lines = ["function(fetch)", fetch, "endfunction()", "fetch()"]
+    project.file("sub/CMakeLists.txt", "include(CudaArchSelect)")
     project.file("own/Own.cmake", 'message(STATUS "own module")')
     project.write(
         "project(app NONE)",
@@ -84,6 +85,9 @@ def test_include_works_outside_the_scope_that_fetched_it(project, tmp_path, way)
         *(["add_subdirectory(extern)"] if way == "extern" else lines),
         "include(CudaArchSelect)",
         "include(Own)",
+        'set(CMAKE_MODULE_PATH "${CMAKE_SOURCE_DIR}/own")',
+        'include("${CMAKE_MODULE_PATH}/Own.cmake")',
+        "add_subdirectory(sub)",
         "enable_language(CUDA)",
     )
     project.configure(GPUS="8.6").quiet().says("building for 86", "own module")
@@ -96,6 +100,8 @@ def test_add_subdirectory_adds_nothing_unasked(project, tmp_path):
         "project(app NONE)",
         "enable_testing()",
         'add_subdirectory("third party")',
+        "list(APPEND CMAKE_MODULE_PATH [[C:\\sdk]])",
+        "list(POP_BACK CMAKE_MODULE_PATH)",
         "foreach(name BUILDSYSTEM_TARGETS TESTS SUBDIRECTORIES)",
         '  get_directory_property(found DIRECTORY "third party" ${name})',
         "  if(found)",

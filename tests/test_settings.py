@@ -101,3 +101,14 @@ def test_a_setting_after_the_script_counts(late):
 @pytest.mark.parametrize("late", ["CUDA_ARCH_GPUS=T4", "-DCUDA_ARCH_GPUS", "-UCUDA_ARCH_GPUS"])
 def test_what_only_looks_like_one_is_refused(late):
     run(CMAKE, "-P", MODULE, "--", late, env=GPU).refused("bad-input", late)
+
+
+@pytest.mark.parametrize(
+    "own", ['option(CUDA_ARCH_EMBED_PTX "" ON)', 'set(CUDA_ARCH_EMBED_PTX ON CACHE BOOL "" FORCE)']
+)
+def test_a_setting_is_kept_while_cuda_is_off_and_whatever_the_project_caches(project, own):
+    cuda = ["if(USE)", "enable_language(CUDA)", "endif()"]
+    project.write(INCLUDE, "project(app NONE)", *cuda, own, SHOW)
+    project.configure(env=driver(CUDA_ARCH_EMBED_PTX="OFF", CUDA_ARCH_GPUS="8.0")).quiet()
+    for _ in range(2):
+        assert project.configure("-DUSE=ON", env=GPU).list == "80-real"

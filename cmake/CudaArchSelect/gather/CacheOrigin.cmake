@@ -64,10 +64,10 @@ function(_cuda_arch_protect_cache_origin)
     _cuda_arch_keep_cache()
   endif()
   _cuda_arch_exported_names(names)
-  foreach(name IN LISTS names)
+  if(names)
     _cuda_arch_use(gather/Exported)
-    _cuda_arch_review_variable(${name})
-  endforeach()
+    _cuda_arch_review_environment("${names}")
+  endif()
 endfunction()
 
 # The list that the project has set as a normal variable, now or before we replaced it.

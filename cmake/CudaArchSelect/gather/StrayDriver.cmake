@@ -3,23 +3,30 @@
 
 _cuda_arch_use(model/Gpu model/Table gather/MachineFile)
 
-# The members of a machine that may state a driver, as <key>=<value>. If it has `none` under the
-# right key, those that speak only of CUDA count too, and whatever looks like a driver's number.
+# The members of a machine that may state a driver, as <key>=<number>. If it has `none` under the
+# right key, that is any number under a key that speaks of one, and what looks like a driver's
+# number anywhere. Else it is a driver's number under such a key, or a CUDA version under "cuda".
 function(_cuda_arch_driver_members out json none)
   string(TOLOWER "${json}" text)
   string(REGEX REPLACE "[ \t\n]*:[ \t\n]*\\[?[ \t\n]*\"?" = text "${text}")
   string(REGEX REPLACE "[];[\\]" "" text "${text}")
   set(name "[-a-z0-9_. ]*")
-  set(member "\"${name}\"=(cuda ?|[rv])?[0-9][0-9.]*")
-  string(REGEX MATCHALL "\"${name}(driver|drv)${name}\"=({[^}]*|[^\",}]*)" parts "${text}")
+  set(member "\"${name}\"=[a-z ]*[0-9][0-9.]*")
+  set(object "{[^{}]*({[^{}]*}[^{}]*)*")
+  string(REGEX MATCHALL "\"${name}(driver|drv)${name}\"=(${object}|[^\",}]*)" parts "${text}")
   string(REGEX MATCHALL "${member}" members "${parts}")
+  set(number "=[rv]?[0-9][0-9][0-9]")
   if(none)
     string(REGEX MATCHALL "${member}" more "${text}")
-    list(FILTER more INCLUDE REGEX "cuda|version\"=[0-9][0-9][0-9]|=[0-9][0-9][0-9][.][0-9]+[.]")
+    set(by_key "cuda.*=[a-z ]*[0-9][0-9]?[.]|(version|nvidia|smi|kernel).*${number}[.]")
+    list(FILTER more INCLUDE REGEX "${by_key}|${number}[.][0-9]+[.]")
     list(APPEND members ${more})
+  else()
+    list(FILTER members INCLUDE REGEX "cuda.*=|${number}")
   endif()
-  list(FILTER members EXCLUDE REGEX "(toolkit|nvcc|runtime|cap|arch|core|date).*=")
-  string(REPLACE "\"" "" members "${members}")
+  set(others "toolkit|nvcc|runtime|cap|arch|core|[^p]date|library|model|mlx|ofed")
+  list(FILTER members EXCLUDE REGEX "(${others}).*=")
+  list(TRANSFORM members REPLACE "\"(.*)\"=[a-z ]*" "\\1=")
   set(${out} "${members}" PARENT_SCOPE)
 endfunction()
 
@@ -46,7 +53,7 @@ function(_cuda_arch_check_stray_driver json gpus file)
       if(number AND NOT number IN_LIST known)
         _cuda_arch_driver_level(cuda "${number}")
       endif()
-      if(cuda AND (none OR cuda VERSION_LESS oldest))
+      if(none OR (cuda AND cuda VERSION_LESS oldest))
         set(form [["driver": {"cuda": "12.4"} or "driver": {"version": "550.54.14"}]])
         _cuda_arch_bad_file("${file}" "${value} under \"${key}\" would not be read. Write ${form}.")
       endif()

@@ -52,10 +52,15 @@ bool is_gap(Text field) {
          (starts_with(field, "[") && ends_with(field, "]"));
 }
 
+bool is_architecture(const std::string& field) {
+  return starts_with(lower(field), "sm_") && read_capability(field);
+}
+
 // Something that nvidia-smi prints beside a name: a number with its unit, an id, a state, a time.
 bool is_value(const std::string& field) {
-  if (is_gap(field) || is_one_of(field, {"Enabled", "Disabled", "Default", "Exclusive_Process",
-                                         "Active", "Not Active", "Yes", "No", "WDDM", "TCC"}))
+  if (is_gap(field) || is_architecture(field) ||
+      is_one_of(field, {"Enabled", "Disabled", "Default", "Exclusive_Process", "Active",
+                        "Not Active", "Yes", "No", "WDDM", "TCC"}))
     return true;
   const std::vector<Text> all = words(field);
   const bool is_state = field.size() <= 3 && field[0] == 'P' && to_number(field.substr(1));
@@ -241,8 +246,8 @@ bool CsvReader::read_row(const Strings& fields, Sightings& found) {
       whole[1].size() == 1 && to_number(whole[1]))
     capability = read_capability(number + "." + whole[1]);
   // A whole number that does not suit the name may be rounded, or a count.
-  if (const Capabilities known = exact_name(name);
-      to_number(number) && !known.empty() && !known.count(capability))
+  const Capabilities known = exact_name(name);
+  if (to_number(number) && !known.empty() && !known.count(capability))
     capability = 0;
   const std::string written = cell(fields, Column::driver);
   const Driver driver = Driver::read(written);
@@ -268,10 +273,24 @@ bool CsvReader::read_row(const Strings& fields, Sightings& found) {
   if (stands_apart)
     found.start_machine();
   found.see_driver(seen);
-  found.see({name, capability, {}, *trust});
+  // Whatever the header says, a name with its own capability beside it is no benchmark's.
+  const bool is_proven = !known.empty() && capability_among(fields, known);
+  found.see({name, capability, {}, is_proven ? Trust::certain : *trust});
   if (stands_apart)
     found.start_machine();
   return true;
+}
+
+// Where the row before has a driver, a bare branch such as 470 is one too.
+Driver CsvReader::driver_of(const Strings& fields) const {
+  const Driver driver = driver_among(fields);
+  if (driver.given() || !shape || shape->line.fields.size() != fields.size())
+    return driver;
+  const Strings& row = shape->line.fields;
+  const auto at = std::find(row.begin(), row.end(), driver_among(row).version);
+  return at == row.end() || at->empty()
+             ? driver
+             : Driver::read(fields[static_cast<size_t>(at - row.begin())]);
 }
 
 // --format=csv,noheader: one name, and values that are told by their shape.
@@ -281,7 +300,7 @@ bool CsvReader::read_bare_row(const Line& line, Sightings& found) {
   Strings texts;
   for (const std::string& field : fields)
     (is_value(field) ? values : texts).push_back(field);
-  const Driver driver = driver_among(values);
+  const Driver driver = driver_of(fields);
   const bool surely_a_row = dotted_numbers(driver.version).size() > 2 && values.size() > 1;
   const std::optional<std::string> name = name_among(texts, surely_a_row);
   if (!name)
@@ -370,7 +389,7 @@ bool CsvReader::read_neighbour(const Line& line, Sightings& found) const {
     throw Error("the row \"" + join(fields, ", ") + "\" of its CSV has no GPU");
   if (names.empty())
     names.push_back(join(texts, " "));
-  found.see_driver(driver_among(fields));
+  found.see_driver(driver_of(fields));
   for (const std::string& name : names) {
     const Capabilities known = look_up(name);
     found.see(
@@ -392,7 +411,13 @@ void CsvReader::see_no_row(const Line& line) {
     unsure.push_back(line);
 }
 
+bool CsvReader::has_an_architecture(Text line) {
+  const Strings fields = fields_of(line);
+  return fields.size() > 1 && std::any_of(fields.begin(), fields.end(), is_architecture);
+}
+
 void CsvReader::end_rows() {
+  odd.clear();
   shape.reset();
   unsure.clear();
 }
@@ -429,6 +454,10 @@ void CsvReader::read(Text line, Sightings& found) {
   }
   const bool is_row =
       is_titled || read_bare_row(cells, found) || (shape && read_neighbour(cells, found));
+  if (is_row && !odd.empty())
+    throw Error("the row \"" + odd + "\" of its CSV has no GPU that is known");
+  if (!is_row && shape && fields.size() > 1 && last_width == fields.size())
+    odd = join(fields, ", ");
   last_width = is_row ? fields.size() : 0;
   after_prose = !is_row;
   if (!is_row) {

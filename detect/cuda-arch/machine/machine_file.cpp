@@ -56,7 +56,8 @@ Gpus read_document(const json& machine) {
   return gpus;
 }
 
-// A string of the JSON text, with the keys that lead to it in lower case.
+// A number that starts a value of the JSON text, or follows its first words, with the keys that
+// lead to it in lower case.
 struct Statement {
   Strings keys;
   std::string value;
@@ -66,17 +67,21 @@ bool has_any(Text key, std::initializer_list<Text> parts) {
   return std::any_of(parts.begin(), parts.end(), [&](Text part) { return contains(key, part); });
 }
 
-// If the machine has `none` under the right key, one that speaks only of CUDA counts too, and
-// whatever has the form of a driver's number.
+// If the machine has `none` under the right key, that is any number under a key that speaks of one,
+// and what looks like a driver's number anywhere. Else it is a driver's number under such a key, or
+// a CUDA version under "cuda".
 bool may_state_a_driver(const Statement& statement, bool none) {
   const std::string& key = statement.keys.back();
-  if (has_any(key, {"toolkit", "nvcc", "runtime", "cap", "arch", "core", "date"}))
+  if (has_any(replace_all(key, "update", ""), {"toolkit", "nvcc", "runtime", "cap", "arch", "core",
+                                               "date", "library", "model", "mlx", "ofed"}))
     return false;
-  const std::vector<int> parts = dotted_numbers(statement.value);
-  const bool is_number =
-      !parts.empty() && parts[0] >= 100 && (parts.size() > 2 || ends_with(key, "version"));
-  return has_any(join(statement.keys, " "), {"driver", "drv"}) ||
-         (none && (contains(key, "cuda") || is_number));
+  const Driver driver = Driver::read(statement.value);
+  const bool speaks_of_one = has_any(join(statement.keys, " "), {"driver", "drv"});
+  if (!none)
+    return speaks_of_one && (contains(key, "cuda") || !driver.version.empty());
+  const size_t parts = dotted_numbers(driver.version).size();
+  return speaks_of_one || (contains(key, "cuda") && driver.cuda) || parts > 2 ||
+         (parts == 2 && has_any(key, {"version", "nvidia", "smi", "kernel"}));
 }
 
 // A driver under a key that is not read must not be passed over, if it is older than those of the
@@ -93,7 +98,7 @@ void check_stray_driver(const std::vector<Statement>& statements, const Gpus& gp
       return (gpu.driver.cuda && cuda >= gpu.driver.cuda) ||
              (!stated.version.empty() && stated.version == gpu.driver.version);
     };
-    if (cuda && std::none_of(gpus.begin(), gpus.end(), covers))
+    if (none || (cuda && std::none_of(gpus.begin(), gpus.end(), covers)))
       throw Error(statement.value + " under \"" + statement.keys.back() +
                   "\" would not be read. Write " +
                   R"("driver": {"cuda": "12.4"} or "driver": {"version": "550.54.14"})");
@@ -117,8 +122,12 @@ void read_machine_file(const std::string& object, const Driver& fallback, Gpus& 
     if (event == json::parse_event_t::key) {
       keys.resize(static_cast<size_t>(depth));
       keys.back() = lower(parsed.get<std::string>()).substr(0, 64);
-    } else if (Driver::read(parsed.get<std::string>()).given()) {
-      statements.push_back({keys, parsed.get<std::string>()});
+    } else if (const std::string value = lower(parsed.get<std::string>()); !keys.empty()) {
+      const Text rest = Text(value).substr(
+          std::min(value.find_first_not_of("abcdefghijklmnopqrstuvwxyz "), value.size()));
+      if (const Text number = rest.substr(0, rest.find_first_not_of("0123456789."));
+          !number.empty() && number[0] != '.')
+        statements.push_back({keys, std::string(number)});
     }
     return true;
   };

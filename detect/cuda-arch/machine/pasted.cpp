@@ -88,7 +88,7 @@ public:
     }
     if (contains(line, "--query-gpu") && contains(line, "--format"))
       csv.expect_rows(before(trim(after(line, "--query-gpu"), "= "), " -"));
-    else if (known)
+    else if (known && !CsvReader::has_an_architecture(line))
       csv.skip();
     else
       csv.read(line, found);

@@ -19,6 +19,8 @@ bool is_sentence(Text lead, bool about_a_device);
 class CsvReader {
 public:
   void read(Text line, Sightings& found);
+  // Whether a cell is like sm_70, which by itself also reads as a log's statement.
+  static bool has_an_architecture(Text line);
   // The next lines are the answer to a query for these, as in "name,compute_cap".
   void expect_rows(Text titles);
   // The line was another kind of output.
@@ -44,6 +46,7 @@ private:
   std::string cell(const Strings& fields, Column column) const;
   std::string name_in(const Strings& fields) const;
   Driver driver_in(const Strings& fields) const; // where no column is the driver's
+  Driver driver_of(const Strings& fields) const; // where there is no header
   bool read_row(const Strings& fields, Sightings& found);
   bool read_bare_row(const Line& line, Sightings& found);
   bool read_neighbour(const Line& line, Sightings& found) const;
@@ -56,6 +59,7 @@ private:
   std::optional<Trust> trust;  // of the current rows, by their header and the first of them
   std::optional<Shape> shape;
   std::vector<Line> unsure; // the lines before any such row, which may turn out to be rows too
+  std::string odd; // a line of the rows' width that is no row: prose, unless more rows follow
   bool asked = false;
   bool after_prose = false;
   bool fenced = false; // within a Markdown code block
