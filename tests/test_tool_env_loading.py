@@ -125,6 +125,19 @@ def test_the_copy_that_the_loader_takes_is_judged(kind, tmp_path):
     assert ("system/libk.so: no code for 9.0" in done.out) == shadowed
 
 
+def test_a_preloaded_library_takes_the_place_of_its_namesake(tmp_path):
+    install("p", {"p/_C.so": library(GOOD, "libk.so"), "p/libk.so": library(GOOD)})
+    write(".", {"other.so": library(BAD, flags=["-Wl,-soname,libk.so"])})
+    assert standings("e", code=0) == {"p": "jit"}
+    assert standings("e", code=1, LD_PRELOAD=tmp_path / "other.so") == {"p": "fails"}
+
+
+@pytest.mark.parametrize("name", ["p", "nvidia-modelopt"])
+def test_no_other_module_excuses_a_stale_object(name):
+    install(name, {"p/_a.so": GOOD * 9, "p/_b.so": GOOD + BAD})
+    assert standings("e", code=1) == {name: "fails"}
+
+
 def test_an_earlier_import_wins_over_a_path_from_the_build_machine(tmp_path):
     write("toolkit", {"libcublas.so.77": library(GOOD + BAD)})
     install(
@@ -215,6 +228,9 @@ def test_a_module_that_the_package_for_the_cpu_overwrote():
     done = env("e").says("was overwritten by onnxruntime", "pip uninstall -y onnxruntime && pip")
     assert done.code == 1
 
+    install("xgboost", {"xgboost/libxgboost.so": GOOD})
+    install("xgboost-cpu", {"xgboost/libxgboost.so": b"cpu"})
+    env("e").says("xgboost-cpu overwrote 1 file")
     install("faiss-gpu", {"faiss/_swigfaiss.so": GOOD})
     install("faiss-cpu", {"faiss/_swigfaiss.so": b"cpu"})
     env("e").says("faiss-cpu overwrote 1 file, _swigfaiss.so, of faiss-gpu 1.0")

@@ -117,7 +117,8 @@ Needs needs_or_none(const std::string& path) {
   return entry->second;
 }
 
-// What the loader loads before a program's own libraries. It goes on without those that it lacks.
+} // namespace
+
 Strings preloaded() {
   static const std::string from_file = [] {
     try {
@@ -133,8 +134,6 @@ Strings preloaded() {
   const std::vector<Text> names = words(text);
   return {names.begin(), names.end()};
 }
-
-} // namespace
 
 Needs read_needs(const Source& file) {
   const Elf elf(file);

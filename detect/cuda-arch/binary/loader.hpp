@@ -34,6 +34,9 @@ Strings cached_paths(const LoaderCache& cache, const std::string& name, Strings 
 // In the order of loading, without the driver's own. A file that is no sound ELF file needs none.
 std::vector<Library> shared_libraries(const std::string& path);
 
+// What the loader loads before a program's own libraries. It goes on without those that it lacks.
+Strings preloaded();
+
 // Where the loader finds a name for the library at `path`, or nothing.
 std::string find_needed(const std::string& path, const Needs& needs, const std::string& name);
 // The file of that name that the library's own RPATH or RUNPATH leads to, or nothing.

@@ -5,6 +5,7 @@
 #include "base/glob.hpp"
 #include "base/system.hpp"
 #include "binary/dlls.hpp"
+#include "binary/elf_format.hpp"
 #include "binary/host.hpp"
 #include "verdict/cpu.hpp"
 #include "verdict/vendor.hpp"
@@ -68,12 +69,22 @@ Links::Node Links::read_node(const std::string& path) {
 Links::Links(const Layout& layout, const Packages& packages) : base(layout.base) {
   for (const Package& package : packages)
     add_package(package);
+  if (!system::kWindows)
+    for (const std::string& name : preloaded())
+      add_preload(name);
   std::deque<std::string> left;
   for (const auto& [path, node] : nodes)
     left.push_back(path);
   for (; !left.empty(); left.pop_front())
     for (const std::string& added : follow(left.front()))
       left.push_back(added);
+}
+
+void Links::add_preload(const std::string& name) {
+  Needs own; // as this program is, so is Python
+  own.machine = own_cpu() == kArm ? EM_AARCH64 : EM_X86_64;
+  if (const std::string path = find_needed("", own, name); !path.empty())
+    preloads.emplace(read_node(path).needs.soname, path);
 }
 
 void Links::add_package(const Package& package) {
@@ -147,6 +158,8 @@ std::string Links::on_system(const std::string& path, const std::string& name) c
 
 std::string Links::find(const std::string& path, const std::string& name) const {
   const Node& node = nodes.at(path);
+  if (node.is_native && preloads.count(name))
+    return preloads.at(name);
   // LD_LIBRARY_PATH can put another copy before the one that the file is made to find. A path out
   // of the environment is left from the machine that built it.
   const std::string own = node.is_native ? find_on_own_path(path, node.needs, name) : "";

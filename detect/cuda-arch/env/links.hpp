@@ -35,10 +35,12 @@ private:
   };
   std::map<std::string, Node> nodes;
   std::multimap<std::string, std::string> by_name;
-  std::set<std::string> required; // the canonical names that packages in use ask for
+  std::set<std::string> required;              // the canonical names that packages in use ask for
+  std::map<std::string, std::string> preloads; // by the name that each stands in for
   fs::path base;
 
   static Node read_node(const std::string& path);
+  void add_preload(const std::string& name);
   void add_package(const Package& package);
   // Finds what a file needs. Returns those from outside that are new.
   Strings follow(const std::string& path);

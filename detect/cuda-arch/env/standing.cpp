@@ -1,5 +1,6 @@
 #include "env/standing.hpp"
 
+#include "base/glob.hpp"
 #include "verdict/vendor.hpp"
 
 namespace cuda_arch {
@@ -75,6 +76,8 @@ public:
     if ((has_main && !is_bound) || file.as_data ||
         sort_of(file.path) == Sort::device) // the program picks
       return false;
+    if (judgement.incomplete) // other files say nothing of a stale object in this one
+      return true;
     if (package.nvidia) // only a and f targets are spare beside nothing
       return !all_failing_lists(judgement,
                                 [&](const List& list) { return is_spare(list, {}, capability); });
@@ -101,7 +104,9 @@ private:
     const Judgement& judgement = file.judgements[index];
     if (judgement.verdict != Verdict::partial)
       return judgement.verdict == Verdict::fails;
-    return (judgement.incomplete && !package.nvidia) ||
+    // NVIDIA's libraries choose their kernels, but not the modules of its packages for Python.
+    const bool chooses = package.nvidia && matches_any({"lib*", "*.dll"}, file_name(file.path));
+    return (judgement.incomplete && !chooses) ||
            (package.one_list && is_main(file) && loses_its_list(judgement));
   }
 

@@ -130,8 +130,10 @@ void add_other_notes(Strings& all, const Environment& environment) {
   for (const Package& package : environment.others) {
     const Known& facts = package.facts();
     add_nvrtc_note(all, environment, package);
-    // One such as faiss-gpu has none once the package for the CPU has written over it.
-    if ((package.is_named_for_cuda() && facts.main.empty()) || package.libraries.empty())
+    // One such as faiss-gpu or xgboost has none once the package for the CPU has written over it.
+    const bool by_cpu =
+        !package.overwritten.empty() && contains(lower(package.overwritten.begin()->second), "cpu");
+    if ((package.is_named_for_cuda() && facts.main.empty()) || package.libraries.empty() || by_cpu)
       add_file_notes(all, environment, package);
     if (!facts.cuda_file.empty() && environment.survey.errors.empty() && told.insert(&facts).second)
       all.push_back(package.str() + " has no CUDA code, so it will not use an NVIDIA GPU. Its " +
