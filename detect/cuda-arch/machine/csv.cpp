@@ -91,14 +91,37 @@ Driver driver_among(const Strings& fields) {
   return found;
 }
 
-// 8.6 among other values, if the name allows it.
+// 8.6 among other values, if the name allows it; or else the 8 that a spreadsheet makes of its 8.0.
 int capability_among(const Strings& values, const Capabilities& known) {
   for (const std::string& value : values) {
     const int number = contains(value, ".") ? read_capability(value) : 0;
     if (number && (known.empty() || known.count(number)))
       return number;
   }
+  for (const std::string& value : values)
+    if (to_number(value) && known.count(capability_in(value)))
+      return capability_in(value);
   return 0;
+}
+
+// That of a titled cell. Where commas separate too, 8,6 makes the row `too_wide`. A whole number
+// that does not suit the name may be rounded, or a count.
+int capability_of_cell(const std::string& cell, const Strings& fields, bool too_wide,
+                       const Capabilities& known) {
+  if (!to_number(cell))
+    return capability_in(cell);
+  const auto at = std::find(fields.begin(), fields.end() - 1, cell);
+  const bool is_split = too_wide && at != fields.end() - 1 && at[1].size() == 1 && to_number(at[1]);
+  const int capability = is_split ? read_capability(cell + "." + at[1]) : capability_in(cell);
+  return known.empty() || known.count(capability) ? capability : 0;
+}
+
+// The last field that is a capability, since an index before it may look like a whole one.
+size_t index_of_capability(const Strings& fields, int capability) {
+  for (size_t i = fields.size(); capability && i-- > 0;)
+    if (capability_in(fields[i]) == capability)
+      return i;
+  return Text::npos;
 }
 
 // A value that people do not write in a sentence. A bus and a timestamp have two colons and a dot.
@@ -145,6 +168,25 @@ std::optional<std::string> name_among(Strings texts, bool surely_a_row) {
   if (texts.size() > 1 && (products > 1 || !surely_a_row))
     return std::nullopt;
   return join(texts, " ");
+}
+
+// Whether a row has values, and as many fields have one wherever it does.
+bool has_values_of(const Strings& row, const Strings& fields) {
+  const auto agree = [](const std::string& own, const std::string& other) {
+    return !is_value(own) || is_value(other);
+  };
+  return std::any_of(row.begin(), row.end(), is_value) &&
+         std::equal(row.begin(), row.end(), fields.begin(), agree);
+}
+
+// The fields that are no values. Where a row has its name, a number such as 3090 is none.
+Strings texts_beside(const Strings& row, const Strings& fields) {
+  Strings texts;
+  for (size_t i = 0; i < fields.size(); ++i)
+    if (!is_value(fields[i]) ||
+        (fields[i].size() == 4 && to_number(fields[i]) && i < row.size() && !is_value(row[i])))
+      texts.push_back(fields[i]);
+  return texts;
 }
 
 } // namespace
@@ -239,16 +281,8 @@ bool CsvReader::read_row(const Strings& fields, Sightings& found) {
   };
   const std::string name = name_in(fields);
   const std::string number = cell(fields, Column::capability);
-  int capability = capability_in(number);
-  // Where commas separate too, 8,6 is two cells.
-  const auto whole = std::find(fields.begin(), fields.end() - 1, number);
-  if (fields.size() > columns.size() && to_number(number) && whole != fields.end() - 1 &&
-      whole[1].size() == 1 && to_number(whole[1]))
-    capability = read_capability(number + "." + whole[1]);
-  // A whole number that does not suit the name may be rounded, or a count.
   const Capabilities known = exact_name(name);
-  if (to_number(number) && !known.empty() && !known.count(capability))
-    capability = 0;
+  const int capability = capability_of_cell(number, fields, fields.size() > columns.size(), known);
   const std::string written = cell(fields, Column::driver);
   const Driver driver = Driver::read(written);
   const bool titled = has(Column::capability) || has(Column::driver);
@@ -274,7 +308,10 @@ bool CsvReader::read_row(const Strings& fields, Sightings& found) {
     found.start_machine();
   found.see_driver(seen);
   // Whatever the header says, a name with its own capability beside it is no benchmark's.
-  const bool is_proven = !known.empty() && capability_among(fields, known);
+  const bool is_proven =
+      !known.empty() && std::any_of(fields.begin(), fields.end(), [&](const std::string& field) {
+        return contains(field, ".") && known.count(read_capability(field));
+      });
   found.see({name, capability, {}, is_proven ? Trust::certain : *trust});
   if (stands_apart)
     found.start_machine();
@@ -283,7 +320,7 @@ bool CsvReader::read_row(const Strings& fields, Sightings& found) {
 
 // Where the row before has a driver, a bare branch such as 470 is one too.
 Driver CsvReader::driver_of(const Strings& fields) const {
-  const Driver driver = driver_among(fields);
+  Driver driver = driver_among(fields);
   if (driver.given() || !shape || shape->line.fields.size() != fields.size())
     return driver;
   const Strings& row = shape->line.fields;
@@ -307,13 +344,7 @@ bool CsvReader::read_bare_row(const Line& line, Sightings& found) {
     return false;
 
   const Capabilities known = exact_name(*name);
-  const auto suits = [&](const std::string& value) {
-    return to_number(value) && known.count(capability_in(value));
-  };
-  const auto whole = std::find_if(values.begin(), values.end(), suits);
-  int capability = capability_among(values, known);
-  if (!capability && whole != values.end()) // as a spreadsheet has it
-    capability = capability_in(*whole);
+  const int capability = capability_among(values, known);
   const bool goes_with_last =
       known.empty() && last_width == fields.size() && last_width > 1 && texts.size() == 1;
   const std::array signs{capability != 0, driver.given(),
@@ -330,16 +361,8 @@ bool CsvReader::read_bare_row(const Line& line, Sightings& found) {
   const bool is_certain = count > 0 || (fenced && looks_like_a_product(*name));
   if (!is_certain && (after_prose || shape))
     return false;
-  if (is_certain) {
-    const auto is_it = [&](const std::string& field) {
-      return capability && capability_in(field) == capability;
-    };
-    // An index may look like a whole capability, but stands before it.
-    const auto last = std::find_if(fields.rbegin(), fields.rend(), is_it);
-    see_shape(line,
-              last == fields.rend() ? Text::npos : static_cast<size_t>(fields.rend() - last - 1),
-              found);
-  }
+  if (is_certain)
+    see_shape(line, index_of_capability(fields, capability), found);
   found.see_driver(driver);
   found.see({*name, capability, {}, is_certain ? Trust::certain : Trust::doubtful});
   if (!is_certain)
@@ -351,40 +374,32 @@ bool CsvReader::read_bare_row(const Line& line, Sightings& found) {
 void CsvReader::see_shape(const Line& line, size_t capability, Sightings& found) {
   shape = {line, capability, false};
   for (const Line& above : std::exchange(unsure, {}))
-    read_neighbour(above, found);
+    read_neighbour(above, *shape, found);
 }
 
 // A line beside a row that is certain. If it names a GPU or has the row's values, it is a row too,
 // however little it says by itself; its name is then looked up, or refused.
-bool CsvReader::read_neighbour(const Line& line, Sightings& found) const {
+bool CsvReader::read_neighbour(const Line& line, const Shape& beside, Sightings& found) const {
   const Strings& fields = line.fields;
-  const Strings& row = shape->line.fields;
-  if ((line.separator != shape->line.separator && (fields.size() > 1 || shape->interrupted)) ||
-      fields.size() > row.size() + 1)
+  const Strings& row = beside.line.fields;
+  const auto is_long = [](const std::string& field) {
+    return words(field).size() > 6 && !is_product(field);
+  };
+  if ((line.separator != beside.line.separator && (fields.size() > 1 || beside.interrupted)) ||
+      fields.size() > row.size() + 1 || std::any_of(fields.begin(), fields.end(), is_long))
     return false;
   const bool is_alike = fields.size() == row.size();
-  bool has_its_values = is_alike && std::any_of(row.begin(), row.end(), is_value);
+  const bool has_its_values = is_alike && has_values_of(row, fields);
+  const Strings texts = texts_beside(row, fields);
   Strings names;
-  Strings texts;
-  for (size_t i = 0; i < fields.size(); ++i) {
-    const std::string& field = fields[i];
-    const bool is_a_model =
-        field.size() == 4 && to_number(field) && i < row.size() && !is_value(row[i]);
-    if (is_product(field))
-      names.push_back(field);
-    else if (words(field).size() > 6)
-      return false;
-    else if (!is_value(field) || is_a_model)
-      texts.push_back(field);
-    has_its_values = has_its_values && (!is_value(row[i]) || is_value(field));
-  }
+  std::copy_if(fields.begin(), fields.end(), std::back_inserter(names), is_product);
   if (names.empty() && (has_its_values || !is_alike || texts.size() == 1))
     std::copy_if(texts.begin(), texts.end(), std::back_inserter(names),
                  [](const std::string& text) { return text.size() > 2 && !look_up(text).empty(); });
   if (names.empty() && !has_its_values)
     return false;
   const int capability =
-      is_alike && shape->capability < fields.size() ? capability_in(fields[shape->capability]) : 0;
+      is_alike && beside.capability < fields.size() ? capability_in(fields[beside.capability]) : 0;
   if (names.empty() && texts.empty() && !capability)
     throw Error("the row \"" + join(fields, ", ") + "\" of its CSV has no GPU");
   if (names.empty())
@@ -443,8 +458,10 @@ void CsvReader::read(Text line, Sightings& found) {
       !exact_name(fields.back()).empty())
     throw Error("the quotes around \"" + fields.back() +
                 "\" do not close. Put its row on one line");
-  if (read_header(fields))
-    return end_rows();
+  if (read_header(fields)) {
+    end_rows();
+    return;
+  }
   const Line cells{fields, separator_of(line)};
   const bool is_titled = !columns.empty() && read_row(fields, found);
   if (is_titled && trust == Trust::certain) {
@@ -453,7 +470,7 @@ void CsvReader::read(Text line, Sightings& found) {
               found);
   }
   const bool is_row =
-      is_titled || read_bare_row(cells, found) || (shape && read_neighbour(cells, found));
+      is_titled || read_bare_row(cells, found) || (shape && read_neighbour(cells, *shape, found));
   if (is_row && !odd.empty())
     throw Error("the row \"" + odd + "\" of its CSV has no GPU that is known");
   if (!is_row && shape && fields.size() > 1 && last_width == fields.size())

@@ -49,7 +49,7 @@ private:
   Driver driver_of(const Strings& fields) const; // where there is no header
   bool read_row(const Strings& fields, Sightings& found);
   bool read_bare_row(const Line& line, Sightings& found);
-  bool read_neighbour(const Line& line, Sightings& found) const;
+  bool read_neighbour(const Line& line, const Shape& beside, Sightings& found) const;
   void see_shape(const Line& line, size_t capability, Sightings& found);
   void see_no_row(const Line& line);
   void end_rows();
