@@ -116,6 +116,12 @@ int capability_of_cell(const std::string& cell, const Strings& fields, bool too_
   return known.empty() || known.count(capability) ? capability : 0;
 }
 
+bool states_one_of(const Strings& fields, const Capabilities& known) {
+  return std::any_of(fields.begin(), fields.end(), [&](const std::string& field) {
+    return contains(field, ".") && known.count(read_capability(field));
+  });
+}
+
 // The last field that is a capability, since an index before it may look like a whole one.
 size_t index_of_capability(const Strings& fields, int capability) {
   for (size_t i = fields.size(); capability && i-- > 0;)
@@ -224,7 +230,7 @@ bool CsvReader::read_header(const Strings& fields) {
   std::vector<Column> found;
   for (const std::string& field : fields) {
     if (field.find_first_of(kDigits) == 0 || words(field).size() > 4 ||
-        starts_with(field, "and ") || is_product(field))
+        starts_with(field, "and ") || field == "N/A" || is_product(field))
       return false;
     found.push_back(column_of(field));
   }
@@ -308,11 +314,7 @@ bool CsvReader::read_row(const Strings& fields, Sightings& found) {
     found.start_machine();
   found.see_driver(seen);
   // Whatever the header says, a name with its own capability beside it is no benchmark's.
-  const bool is_proven =
-      !known.empty() && std::any_of(fields.begin(), fields.end(), [&](const std::string& field) {
-        return contains(field, ".") && known.count(read_capability(field));
-      });
-  found.see({name, capability, {}, is_proven ? Trust::certain : *trust});
+  found.see({name, capability, {}, states_one_of(fields, known) ? Trust::certain : *trust});
   if (stands_apart)
     found.start_machine();
   return true;
@@ -452,7 +454,8 @@ void CsvReader::read(Text line, Sightings& found) {
     asked = asked && fenced;
     return;
   }
-  if (fields.empty() || line.find_first_not_of("-=+, ;\t") == Text::npos)
+  if (fields.empty() || line.find_first_not_of("-=+, ;\t") == Text::npos ||
+      is_one_of(lower(fields[0]), {"total", "totals", "sum"}))
     return;
   if (std::count(line.begin(), line.end(), '"') % 2 == 1 && contains(fields.back(), " ") &&
       !exact_name(fields.back()).empty())
