@@ -45,6 +45,13 @@ def test_fatbins_kept_as_data_on_windows():
     assert verdicts("a.dll", code=1) == {"a.dll": "fails"}
 
 
+def test_a_windows_file_of_debug_information_is_passed_over():
+    Path("main.c").write_text("int main(void) { return 0; }")
+    must(tool(MINGW), "-g", "main.c", "-o", "a.exe")
+    must(tool("x86_64-w64-mingw32-objcopy"), "--only-keep-debug", "a.exe", "a.debug")
+    assert outcome("a.debug") == (0, [], [], [])
+
+
 def test_the_program_picks_among_its_data(tmp_path):
     holding("a.so", fatbin(100) + fatbin(80), "-shared")
     assert verdicts("a.so") == {"a.so": "partial"}

@@ -54,9 +54,24 @@ def test_nvidias_libraries_are_partial_without_ado():
     mixed = fatbin(80) + fatbin(100)
     done = check(wheel("a.whl", {"libcublasLt.so.13": mixed, "cudnn_ops64_9.dll": mixed})).quiet()
     assert "[not-covered]" not in done.says("Only NVIDIA's libraries load in part").out
-    for name in ["libcublas-1a2b3c4d.so.12.1", "libnvjpeg.4a0b5c81.so.13", "libcurand_static.a"]:
+    for name in [
+        "libcublas-1a2b3c4d.so.12.1",
+        "libnvjpeg.4a0b5c81.so.13",
+        "libcurand_static.a",
+        "libcudnn_ops_infer_static_v8.a",
+        "libcudnn_engines_new.so.9",
+        "nvinfer_10.dll",
+    ]:
         check(wheel("b.whl", {name: mixed})).quiet()
-    for name in ["libcublas_helpers.so", "cublas-bench", "nccl.test", "libnccl-net.so", "cufft"]:
+    for name in [
+        "libcublas_helpers.so",
+        "cublas-bench",
+        "nccl.test",
+        "libnccl-net.so",
+        "cufft",
+        "libnvinfer_plugin_custom.a",
+        "libcufft_device_callbacks.a",
+    ]:
         assert check(wheel("b.whl", {name: mixed})).says("[not-covered]").code == 1
 
 

@@ -77,13 +77,18 @@ Version static_runtime(const Source& constants, const Source& code) {
   return find_from_end(constants, has_message) ? find_from_end(code, stored_version) : Version();
 }
 
+// None if the tables are not there, as in a file of debug information.
 Strings needed_names(const Binary& binary) {
-  if (binary.format == Format::elf)
-    return read_needs(binary.source).libraries;
   Strings names;
-  for (const Import& dll : pe_imports(binary.source).dlls)
-    if (!dll.delayed)
-      names.push_back(dll.name);
+  try {
+    if (binary.format == Format::elf)
+      return read_needs(binary.source).libraries;
+    for (const Import& dll : pe_imports(binary.source).dlls)
+      if (!dll.delayed)
+        names.push_back(dll.name);
+  } catch (const Error&) {
+    return {};
+  }
   return names;
 }
 

@@ -13,8 +13,8 @@ bool is_nvidias(Text path) {
       "nvblas nvcomp nvinfer nvjpeg nvjpeg2k nvshmem nvtiff");
   // The parts that follow a stem, so that libcublas_helpers.so is somebody else's.
   static const std::vector<Text> parts =
-      words("static adv cnn ops engines graph heuristic plugin builder lean dispatch host device "
-            "lapack metis");
+      words("static adv cnn ops graph heuristic plugin lean dispatch host device "
+            "lapack metis infer train nocallback vc ext");
   const std::string name = lower(trim(path.substr(path.find_last_of("/\\(") + 1), ")"));
   const bool is_unix = starts_with(name, "lib") &&
                        (ends_with(name, ".a") || ends_with(name, ".so") || contains(name, ".so."));
@@ -24,9 +24,15 @@ bool is_nvidias(Text path) {
   if (!trim(after(rest, "-"), "0123456789abcdef").empty()) // a wheel's copy has a hash there
     return false;
   rest = before(before(rest, "-"), "64_"); // cublas64_12.dll
-  const Text part = before(after(rest, "_"), "_");
-  return std::count(stems.begin(), stems.end(), before(rest, "_")) &&
-         (trim(part, "0123456789").empty() || std::count(parts.begin(), parts.end(), part));
+  const std::vector<Text> all = split(rest, '_');
+  if (all.empty() || !std::count(stems.begin(), stems.end(), all.front()))
+    return false;
+  // Each release of cuDNN and TensorRT has new names after these.
+  if (all.size() > 1 && is_one_of(all[1], {"engines", "builder"}))
+    return true;
+  return std::all_of(all.begin() + 1, all.end(), [](Text part) {
+    return trim(part, "v0123456789").empty() || std::count(parts.begin(), parts.end(), part);
+  });
 }
 
 bool is_nvidias_kernel(Text name) {
