@@ -294,7 +294,8 @@ bool CsvReader::read_row(const Strings& fields, Sightings& found) {
   const bool titled = has(Column::capability) || has(Column::driver);
   const bool is_like_a_row = fields.size() > 1 && (titled || last_width == fields.size()) &&
                              std::any_of(fields.begin(), fields.end(), is_value);
-  if (!capability && driver.version.empty() && (!titled || !is_product(name)) &&
+  const bool is_named = titled && (is_product(name) || to_number(name));
+  if (!capability && driver.version.empty() && !is_named &&
       (fields.size() > columns.size() || (!is_like_a_row && !names_a_gpu(name))))
     return false; // prose with commas
 
