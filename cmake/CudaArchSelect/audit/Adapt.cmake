@@ -1,8 +1,7 @@
 # Adapting the module's own list to targets that could not compile it as it is. This is the only
 # change that the end of configuration makes, and it is never made to a list that someone gave.
 
-_cuda_arch_use(support/Scope model/Code model/CompileSettings model/Decision)
-_cuda_arch_use(audit/Outputs audit/ProjectText)
+_cuda_arch_use(support/Scope model/Code model/CompileSettings model/Decision audit/Outputs)
 
 # The codes that do for a kind of output what the given ones do for an object.
 function(_cuda_arch_codes_for_output out codes output)
@@ -45,10 +44,6 @@ function(_cuda_arch_give_way out_changed target all id)
   set(${out_changed} FALSE PARENT_SCOPE)
   _cuda_arch_load_field(policy "${id}" plan.policy)
   get_target_property(directory ${target} BINARY_DIR)
-  _cuda_arch_may_have_old_policy(old_policy "${directory}")
-  if(NOT old_policy)
-    return()
-  endif()
   _cuda_arch_variable(assigned _cuda_arch_assigned "${directory}")
   _cuda_arch_property(adapted TARGET ${target} PROPERTY _cuda_arch_own_list)
   get_target_property(narrowed ${target} _cuda_arch_narrowed_in)

@@ -5,8 +5,13 @@ _cuda_arch_use(support/Scope support/Text model/CompileSettings)
 _cuda_arch_use(audit/Directories audit/Groups audit/Imports audit/Links audit/Options audit/Outputs)
 _cuda_arch_use(audit/TargetFlags)
 
-# Notes the compile settings of a target's separable code.
+# Notes those among a target's compile settings that make separable code.
 function(_cuda_arch_note_separable_code target config all)
+  get_target_property(separable ${target} CUDA_SEPARABLE_COMPILATION)
+  if(NOT separable)
+    list(FILTER all INCLUDE REGEX "-rdc=true")
+    list(FILTER all EXCLUDE REGEX "-rdc=true.*-rdc=false")
+  endif()
   get_property(several GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   if(NOT several) # the directory that links it may have another build type
     set(config "")

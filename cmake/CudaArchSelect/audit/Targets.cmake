@@ -2,7 +2,7 @@
 # into groups.
 
 _cuda_arch_use(support/Scope support/Text model/CompileSettings)
-_cuda_arch_use(audit/Directories audit/Outputs audit/Summary audit/TargetFlags)
+_cuda_arch_use(audit/Directories audit/Outputs audit/ProjectText audit/Summary audit/TargetFlags)
 
 # Goes through the targets of a directory. `out_separable` is set if any has device code that is
 # linked later.
@@ -21,6 +21,7 @@ function(_cuda_arch_audit_targets out_separable directory config)
   _cuda_arch_directory_flags(around "${directory}" "${config}")
 
   set(following "")
+  set(old_policy "") # sought only if a target has flags that a list could clash with
   foreach(target IN LISTS targets)
     get_target_property(type ${target} TYPE)
     _cuda_arch_property(sources TARGET ${target} PROPERTY SOURCES)
@@ -36,7 +37,10 @@ function(_cuda_arch_audit_targets out_separable directory config)
     if(NOT all)
       _cuda_arch_use(audit/Signs)
       _cuda_arch_check_cxx_target(${target} "${names}" "${directory}" "${config}")
-    elseif(all MATCHES "arch=|code=")
+    elseif(old_policy STREQUAL "" AND all MATCHES "arch=|code=")
+      _cuda_arch_may_have_old_policy(old_policy "${directory}")
+    endif()
+    if(old_policy AND all)
       _cuda_arch_use(audit/Adapt)
       _cuda_arch_give_way(changed ${target} "${all}" "${id}")
       if(changed)
@@ -53,11 +57,7 @@ function(_cuda_arch_audit_targets out_separable directory config)
       endif()
     endforeach()
     get_target_property(separable ${target} CUDA_SEPARABLE_COMPILATION)
-    if(NOT separable)
-      list(FILTER all INCLUDE REGEX "-rdc=true")
-      list(FILTER all EXCLUDE REGEX "-rdc=true.*-rdc=false")
-    endif()
-    if(all)
+    if(all AND (separable OR all MATCHES "-rdc=true"))
       _cuda_arch_use(audit/DeviceLinks)
       _cuda_arch_note_separable_code(${target} "${config}" "${all}")
       set(${out_separable} TRUE PARENT_SCOPE)
