@@ -31,12 +31,13 @@ elseif(CMAKE_VERSION VERSION_LESS 3.22)
   )
 endif()
 
-cmake_policy(PUSH)
-cmake_policy(VERSION 3.22...4.5)
-
-if(COMMAND _cuda_arch_extend_module_path) # see entry/ModulePath.cmake
+# For entry/ModulePath.cmake. Setting policy CMP0198 unsets this variable.
+if(COMMAND _cuda_arch_extend_module_path)
   set_property(GLOBAL APPEND PROPERTY _cuda_arch_served_files "${CMAKE_PARENT_LIST_FILE}")
 endif()
+
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.22...4.5)
 
 # With two copies in one build, the first one serves both.
 if(NOT COMMAND _cuda_arch_enter AND NOT COMMAND _cuda_arch_apply)
