@@ -186,7 +186,7 @@ need_build_tools() {
 
 need_test_tools() {
   need_build_tools
-  need_python pytest==9.2.0 jsonschema==4.26.0
+  need_python pytest==9.2.0 jsonschema==4.26.0 uv==0.13.15
   if ! have cuobjdump; then
     need_conda cuobjdump cuda-cuobjdump
     PATH=$PATH:$cache/cuobjdump/bin
