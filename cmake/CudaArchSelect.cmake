@@ -40,23 +40,19 @@ cmake_policy(PUSH)
 cmake_policy(VERSION 3.22...4.5)
 
 # With two copies in one build, the first one serves both.
-if(NOT COMMAND _cuda_arch_enter AND NOT COMMAND _cuda_arch_apply)
+if(NOT COMMAND _cuda_arch_enter)
   get_filename_component(_cuda_arch_file "${CMAKE_CURRENT_LIST_FILE}" REALPATH)
   cmake_path(REMOVE_FILENAME _cuda_arch_file)
   include("${_cuda_arch_file}CudaArchSelect/support/Use.cmake")
   unset(_cuda_arch_file)
-  _cuda_arch_use(entry/Include entry/FirstRelease)
+  _cuda_arch_use(entry/Include)
 endif()
 
 if(CMAKE_SCRIPT_MODE_FILE STREQUAL CMAKE_CURRENT_LIST_FILE)
   _cuda_arch_use(entry/Script)
   _cuda_arch_run_script()
-elseif(COMMAND _cuda_arch_enter)
+else()
   _cuda_arch_enter()
-else() # the first is release 1.0, which notes where its table is
-  get_property(_cuda_arch_table GLOBAL PROPERTY _cuda_arch_table)
-  cmake_path(GET _cuda_arch_table PARENT_PATH _cuda_arch_table)
-  include("${_cuda_arch_table}.cmake")
 endif()
 
 cmake_policy(POP)

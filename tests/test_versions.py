@@ -12,7 +12,7 @@ PARTS = ["cmake", "detect/force", "detect/probe", "templates"]
 GPU = driver("8.6")
 
 
-def release(folder, commit=RELEASE_1_0):
+def release(folder, commit=RELEASE_1_1):
     folder.mkdir(parents=True)
     archive = folder / "release.tar"
     if (
@@ -42,7 +42,7 @@ def current(folder):
 def future(folder):
     """This version, with every private name changed but those that must not."""
     current(folder)
-    frozen = "enter|apply|postpone|enlist|secure_cache|table"
+    frozen = "enter"
     for path in folder.rglob("*.cmake"):
         path.write_text(re.sub(rf"\b_cuda_arch_(?!({frozen})\b)", "_future_", path.read_text()))
 
@@ -68,9 +68,10 @@ def test_two_versions_work_together(project, tmp_path, other, first):
     project.write(*lines, overridden).configure(env=GPU).refused("not-covered", "app")
 
 
-def test_a_build_folder_of_the_release_goes_on(project, tmp_path):
+@pytest.mark.parametrize("commit", [RELEASE_1_0, RELEASE_1_1])
+def test_a_build_folder_of_a_release_goes_on(project, tmp_path, commit):
     copy = tmp_path / "copy"
-    release(copy)
+    release(copy, commit)
     project.write(including(copy), PROJECT, SHOW, APP)
     assert project.configure(env=driver("7.5", "8.6"), VARIANT="specific").list == "75-real;86"
     project.build()
@@ -84,8 +85,9 @@ def test_a_build_folder_of_the_release_goes_on(project, tmp_path):
     assert project.configure(env=driver("9.0")).quiet().list == "90a-real;90-virtual"
 
 
-def test_a_machine_file_of_the_release_is_read(tmp_path):
-    release(tmp_path / "copy")
+@pytest.mark.parametrize("commit", [RELEASE_1_0, RELEASE_1_1])
+def test_a_machine_file_of_a_release_is_read(tmp_path, commit):
+    release(tmp_path / "copy", commit)
     module = tmp_path / "copy" / "cmake" / "CudaArchSelect.cmake"
     env = driver("8.0 A100", cuda="12.2", version="535.54.03")
     made = run(CMAKE, "-DCUDA_ARCH_FORMAT=machine", "-P", module, env=env)
