@@ -248,7 +248,7 @@ def test_several_runs_share_one_folder(tmp_path):
     use = ROOT / "cmake" / "CudaArchSelect" / "support" / "Use.cmake"
     (tmp_path / "race.cmake").write_text(f"""cmake_minimum_required(VERSION 3.22)
         include("{use}")
-        _cuda_arch_use(gather/Probe)
+        _cuda_arch_use(probe/Probe)
         unset(CMAKE_SCRIPT_MODE_FILE)
         _cuda_arch_probe(json "" "")
         foreach(round RANGE 300)

@@ -84,7 +84,7 @@ def test_a_prompt_from_before_the_toolkit_was_installed(tmp_path):
 
 
 def test_an_installed_compiler_is_offered_for_a_toolkit_without_a_known_limit(tmp_path):
-    lines = [wine.INCLUDE, "_cuda_arch_use(gather/HostCompiler)"]
+    lines = [wine.INCLUDE, "_cuda_arch_use(toolkit/HostCompiler)"]
     for version in ("12.3", "12.5", "99.0"):
         lines += [f"_cuda_arch_other_host(host {version} msvc)", 'message("${host.number}")']
     wine.write(tmp_path / "hosts.cmake", "cmake_policy(VERSION 3.22)", *lines)

@@ -1,4 +1,4 @@
-// Which code a forced command builds. cmake/CudaArchSelect/model/Force.cmake has the same rule for
+// Which code a forced command builds. cmake/CudaArchSelect/force/Rule.cmake has the same rule for
 // the audit, and tests/test_force_wrapper.py holds the two together.
 #pragma once
 

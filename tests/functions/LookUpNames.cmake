@@ -2,7 +2,7 @@
 # it is refused. tests/tool/look_up_names.cpp does the same for the tool.
 cmake_minimum_required(VERSION 3.22...4.5)
 include("${CMAKE_CURRENT_LIST_DIR}/../../cmake/CudaArchSelect/support/Use.cmake")
-_cuda_arch_use(support/Text gather/Declared gather/UnknownName)
+_cuda_arch_use(support/Text declared/Declared declared/UnknownName)
 
 file(READ "${NAMES}" text)
 _cuda_arch_escape(text "${text}")

@@ -1,7 +1,8 @@
 # Adapting the module's own list to targets that could not compile it as it is. This is the only
 # change that the end of configuration makes, and it is never made to a list that someone gave.
 
-_cuda_arch_use(support/Scope model/Code model/CompileSettings model/Decision audit/Outputs)
+_cuda_arch_use(support/Scope architectures/Code architectures/CompileSettings choose/Decision)
+_cuda_arch_use(audit/read/Outputs)
 
 # The codes that do for a kind of output what the given ones do for an object.
 function(_cuda_arch_codes_for_output out codes output)
@@ -52,7 +53,7 @@ function(_cuda_arch_give_way out_changed target all id)
     if(narrowed OR NOT settings.naming OR NOT policy MATCHES "native|portable")
       continue()
     elseif(settings.entries STREQUAL assigned OR settings.entries STREQUAL adapted)
-      _cuda_arch_use(decide/JudgeTarget)
+      _cuda_arch_use(audit/JudgeTarget)
       _cuda_arch_load(decision ${id})
       _cuda_arch_read_settings(built "${settings}" decision.toolkit decision.machine)
       if(built.refusal OR built.lacking)

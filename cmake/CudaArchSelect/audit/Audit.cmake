@@ -2,15 +2,15 @@
 #
 # A list that someone gave is never changed, as projects derive definitions from their lists.
 
-_cuda_arch_use(support/Messages support/Scope support/Text model/Code model/Decision)
-_cuda_arch_use(gather/Owner gather/Settings pipeline/ReportFile)
-_cuda_arch_use(audit/Directories audit/ProjectText audit/Summary audit/Targets audit/Watch)
+_cuda_arch_use(support/Directories support/Messages support/Scope support/Text settings/Owner)
+_cuda_arch_use(settings/Settings architectures/Code choose/Decision explain/ReportFile)
+_cuda_arch_use(audit/read/ProjectText audit/read/Watch audit/Summary audit/Targets)
 
 # Searches the files that ran for what no property shows: add_definitions and custom commands.
 function(_cuda_arch_audit_calls directories)
   _cuda_arch_find_anywhere(file "add_(custom_|definitions)")
   if(file)
-    _cuda_arch_use(audit/Definitions)
+    _cuda_arch_use(audit/read/Definitions)
     _cuda_arch_note_definitions()
     _cuda_arch_property(force GLOBAL PROPERTY _cuda_arch_force) # which sees each custom command
     if(NOT force)
@@ -29,7 +29,7 @@ function(_cuda_arch_audit_setup out directory)
   if(used AND owner STREQUAL directory)
     _cuda_arch_changed_settings(late "${used}" "${directory}")
     if(late)
-      _cuda_arch_use(audit/SetupMessages)
+      _cuda_arch_use(audit/blame/SetupMessages)
       _cuda_arch_late_settings(text "${late}" "${directory}")
       _cuda_arch_add_message(said warning bad-input "${text}")
     endif()
@@ -42,7 +42,7 @@ function(_cuda_arch_audit_setup out directory)
   get_property(told GLOBAL PROPERTY _cuda_arch_told_${version}_${found} SET)
   if(version AND found AND NOT found STREQUAL version AND NOT told)
     set_property(GLOBAL PROPERTY _cuda_arch_told_${version}_${found} TRUE)
-    _cuda_arch_use(audit/SetupMessages)
+    _cuda_arch_use(audit/blame/SetupMessages)
     _cuda_arch_two_toolkits(text ${found} "${directory}" ${id})
     _cuda_arch_add_message(said warning two-toolkits "${text}")
   endif()

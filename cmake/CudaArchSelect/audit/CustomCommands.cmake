@@ -1,7 +1,7 @@
 # CMake does not show custom commands, so those that call nvcc are sought in the files that ran.
 
-_cuda_arch_use(support/Text model/CompileSettings)
-_cuda_arch_use(audit/Calls audit/FileText audit/Groups audit/Options audit/Signs)
+_cuda_arch_use(support/Files support/Text architectures/CompileSettings audit/read/Calls)
+_cuda_arch_use(audit/read/FileText audit/read/Options audit/Groups)
 
 # Whether a call of add_custom_command or add_custom_target compiles CUDA code, by the look of it.
 function(_cuda_arch_calls_nvcc out call)

@@ -1,9 +1,9 @@
 # The audit of separable compilation, where the target that links decides which code is kept. That
 # target may be anywhere in the build, also in a parent that never included the module.
 
-_cuda_arch_use(support/Scope support/Text model/CompileSettings)
-_cuda_arch_use(audit/Directories audit/Groups audit/Imports audit/Links audit/Options audit/Outputs)
-_cuda_arch_use(audit/TargetFlags)
+_cuda_arch_use(support/Directories support/Scope support/Text architectures/CompileSettings)
+_cuda_arch_use(audit/read/Imports audit/read/Links audit/read/Options audit/read/Outputs)
+_cuda_arch_use(audit/Groups audit/TargetFlags)
 
 # Notes those among a target's compile settings that make separable code.
 function(_cuda_arch_note_separable_code target config all)

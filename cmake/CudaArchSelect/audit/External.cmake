@@ -1,6 +1,7 @@
 # External projects, which are configured only during the build.
 
-_cuda_arch_use(support/Scope support/Text model/CompileSettings audit/FileText audit/Groups)
+_cuda_arch_use(support/Scope support/Text architectures/CompileSettings audit/read/FileText)
+_cuda_arch_use(audit/Groups)
 
 # Whether an external project holds CUDA code: yes, no, or maybe if its sources are yet to come.
 function(_cuda_arch_external_holds_cuda out target arguments)

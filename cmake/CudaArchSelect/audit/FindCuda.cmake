@@ -1,8 +1,8 @@
 # What the compiler will be told about FindCUDA's objects. The OPTIONS of each call show only in the
 # scripts that FindCUDA writes, and a target's CUDA_ARCHITECTURES means nothing.
 
-_cuda_arch_use(support/Scope support/Text model/CompileSettings model/Decision gather/Toolkit)
-_cuda_arch_use(audit/Groups audit/Options)
+_cuda_arch_use(support/Scope support/Text architectures/CompileSettings choose/Decision)
+_cuda_arch_use(toolkit/Toolkit audit/read/Options audit/Groups)
 
 # The compile settings in one of those scripts.
 function(_cuda_arch_script_settings out script directory config)

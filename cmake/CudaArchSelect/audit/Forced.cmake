@@ -1,7 +1,7 @@
 # The audit under CUDA_ARCH_FORCE: what the wrapper makes of each target's flags.
 
-_cuda_arch_use(support/Messages support/Scope support/Text model/Code model/CompileSettings)
-_cuda_arch_use(model/Force gather/Owner audit/ProjectText)
+_cuda_arch_use(support/Messages support/Scope support/Text settings/Owner architectures/Code)
+_cuda_arch_use(architectures/CompileSettings force/Rule audit/read/ProjectText)
 
 # The codes that are wanted of a target, where its directory's `option` has those `forced`.
 # cuda_arch_target may have given it others; an option of its own then tells the wrapper.

@@ -1,8 +1,8 @@
 # The decisions that groups are held to. FindCUDA never fires the hook, and the hook can be lost, so
 # one may have to be made now.
 
-_cuda_arch_use(support/Messages support/Scope model/Decision pipeline/Decide)
-_cuda_arch_use(audit/Groups audit/JudgeGroups)
+_cuda_arch_use(support/Messages support/Scope choose/Decision decision/Decide audit/Groups)
+_cuda_arch_use(audit/JudgeGroups)
 
 # Gives a decision to each group whose directory has none, and adds to an outcome the warning that a
 # list was not applied.
@@ -23,7 +23,7 @@ function(_cuda_arch_decide_for_groups out keys)
     _cuda_arch_set_group_decision(${key} ${id})
     _cuda_arch_property(force GLOBAL PROPERTY _cuda_arch_force) # which needs no list applied
     if(group.kind STREQUAL "language" AND NOT unapplied AND NOT force)
-      _cuda_arch_use(audit/SetupMessages)
+      _cuda_arch_use(audit/blame/SetupMessages)
       _cuda_arch_unapplied(unapplied "${group.directory}")
       _cuda_arch_add_message(said warning not-covered "${unapplied}")
     endif()

@@ -1,16 +1,7 @@
 # Signs of device code that the audit cannot see, which it reports as unchecked.
 
-_cuda_arch_use(support/Scope support/Text model/CompileSettings)
-_cuda_arch_use(audit/Groups audit/Options audit/ProjectText audit/Summary)
-
-# A path as messages show it: from the source folder, if it is in there.
-function(_cuda_arch_short_path out path)
-  cmake_path(IS_PREFIX CMAKE_SOURCE_DIR "${path}" inside)
-  if(inside)
-    cmake_path(RELATIVE_PATH path BASE_DIRECTORY "${CMAKE_SOURCE_DIR}")
-  endif()
-  set(${out} "${path}" PARENT_SCOPE)
-endfunction()
+_cuda_arch_use(support/Files support/Scope support/Text architectures/CompileSettings)
+_cuda_arch_use(audit/read/Options audit/read/ProjectText audit/Groups audit/Summary)
 
 # Notes a target whose C++ sources get architecture flags, as when nvcc stands in for the C++
 # compiler.
@@ -70,7 +61,7 @@ function(_cuda_arch_check_unused_list directory)
   get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
   _cuda_arch_property(force GLOBAL PROPERTY _cuda_arch_force)
   if(targets AND assigned AND entries AND NOT entries STREQUAL assigned AND NOT force)
-    _cuda_arch_use(audit/Assignments)
+    _cuda_arch_use(audit/blame/Assignments)
     string(MD5 key "${entries}")
     get_property(used GLOBAL PROPERTY _cuda_arch_list_in_use.${key} SET)
     _cuda_arch_assigned_in(file "${entries}" "${directory}")

@@ -1,8 +1,8 @@
 # Going through the targets. Those that just follow the plan need no judging; the others are put
 # into groups.
 
-_cuda_arch_use(support/Scope support/Text model/CompileSettings)
-_cuda_arch_use(audit/Directories audit/Outputs audit/ProjectText audit/Summary audit/TargetFlags)
+_cuda_arch_use(support/Directories support/Scope support/Text architectures/CompileSettings)
+_cuda_arch_use(audit/read/Outputs audit/read/ProjectText audit/Summary audit/TargetFlags)
 
 # Goes through the targets of a directory. `out_separable` is set if any has device code that is
 # linked later.
@@ -95,7 +95,7 @@ function(_cuda_arch_audit_directories directories)
     foreach(target IN LISTS targets.${config})
       get_target_property(links ${target} LINK_LIBRARIES)
       if(NOT links STREQUAL "links-NOTFOUND")
-        _cuda_arch_use(audit/Links audit/Usage)
+        _cuda_arch_use(audit/read/Links audit/Usage)
         _cuda_arch_inherit("${targets.${config}}" _cuda_arch_compile_usage "${config}" CUDA)
         break()
       endif()

@@ -1,6 +1,6 @@
 # The public commands. Their work is in files that are loaded on first use.
 
-_cuda_arch_use(support/Messages pipeline/Decide)
+_cuda_arch_use(support/Messages decision/Decide)
 
 #[=======================================================================[.rst:
 .. command:: cuda_arch_target
@@ -52,7 +52,7 @@ endfunction()
   enabled, as in ``FindCUDA`` projects.
 #]=======================================================================]
 function(cuda_arch_format variable format)
-  _cuda_arch_use(model/Decision report/Answer commands/FormatList)
+  _cuda_arch_use(choose/Decision explain/Answer commands/FormatList)
   set(formats cmake plain nvcc clang torch msbuild json)
   _cuda_arch_keyword(format "The format in cuda_arch_format" "${format}" "${formats}")
   _cuda_arch_list_needs_decision(needs_decision "${ARGN}")

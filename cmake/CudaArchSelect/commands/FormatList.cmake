@@ -1,6 +1,6 @@
 # cuda_arch_format, for a list that it is given.
 
-_cuda_arch_use(model/Decision model/Parse report/Answer)
+_cuda_arch_use(architectures/Parse choose/Decision explain/Answer)
 
 # Whether reading a list takes a toolkit or a machine, as `native` and words such as Ampere do.
 function(_cuda_arch_list_needs_decision out text)
@@ -23,7 +23,7 @@ function(_cuda_arch_format_list out out_outcome format text id)
     set(given.plan.policy off)
     set(given.plan.codes "")
   elseif(given.plan.codes STREQUAL "native")
-    _cuda_arch_use(decide/Choose decide/Judge report/PlanMessages)
+    _cuda_arch_use(choose/Choose choose/Judge decision/PlanMessages)
     set(given.request.policy native)
     set(given.request.codes "")
     _cuda_arch_choose(given.plan given.request given.toolkit given.machine)

@@ -1,8 +1,8 @@
 # cuda_arch_guard: generating the run-time guard from templates/guard.
 
-_cuda_arch_use(support/Files support/Scope support/Text model/Code model/Decision model/Table)
-_cuda_arch_use(support/Json report/Detection)
-_cuda_arch_use(decide/JudgeTarget report/Describe audit/TargetFlags commands/Arguments)
+_cuda_arch_use(support/Files support/Json support/Scope support/Text architectures/Code)
+_cuda_arch_use(architectures/Table probe/Causes choose/Decision explain/Describe audit/JudgeTarget)
+_cuda_arch_use(audit/TargetFlags commands/Arguments)
 
 # Adds the guard's files to a target. They are written at the end, when its list is final.
 function(_cuda_arch_add_guard target id)

@@ -1,11 +1,11 @@
 # cuda_arch_target: narrowing a target's list.
 
-_cuda_arch_use(support/Messages model/Code model/Decision model/Parse gather/Request decide/Narrow)
-_cuda_arch_use(report/Describe)
+_cuda_arch_use(support/Messages architectures/Code architectures/Parse choose/Decision)
+_cuda_arch_use(choose/Narrow choose/Request explain/Describe)
 
 # The refusal because nothing is left for a target. `needs` are the arguments that narrowed it.
 function(_cuda_arch_empty_target out target needs supported decision)
-  _cuda_arch_use(report/Explain)
+  _cuda_arch_use(explain/Explain)
   _cuda_arch_describe_setup(setup "" ${decision}.toolkit ${decision}.machine)
   _cuda_arch_spell(entries "${${decision}.plan.codes}")
   _cuda_arch_explain_unbuildable(headline why "${supported}" ${decision}.toolkit)

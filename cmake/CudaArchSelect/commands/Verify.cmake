@@ -1,9 +1,9 @@
 # cuda_arch_verify: planning what the tool checks after a target is linked. The plan only says what
 # the target is made of; detect/cuda-arch/verify reads it, and decides what must load.
 
-_cuda_arch_use(support/Messages support/Scope)
-_cuda_arch_use(model/Code model/Decision model/Gpu model/Table decide/JudgeTarget decide/Verdict)
-_cuda_arch_use(audit/Directories audit/Links commands/Arguments commands/FindTool)
+_cuda_arch_use(support/Directories support/Messages support/Scope architectures/Code)
+_cuda_arch_use(architectures/Gpu architectures/Rule architectures/Table choose/Decision)
+_cuda_arch_use(audit/read/Links audit/JudgeTarget commands/Arguments commands/FindTool)
 
 # Has a target checked after each link.
 function(_cuda_arch_add_verify target id)

@@ -1,7 +1,7 @@
 # The end of configuration: the audit, and the commands' unfinished work.
 
-_cuda_arch_use(support/Messages support/Scope model/Decision)
-_cuda_arch_use(gather/CacheOrigin gather/Owner gather/Toolkit audit/Watch)
+_cuda_arch_use(support/Messages support/Scope settings/Owner choose/CacheOrigin choose/Decision)
+_cuda_arch_use(toolkit/Toolkit audit/read/Watch)
 
 # Runs after the project's own deferred calls. Another deferred call may also requeue itself; give
 # up after 100 rounds.
@@ -15,12 +15,12 @@ function(_cuda_arch_end_of_configuration round)
   _cuda_arch_restore_cache()
   get_property(migrating GLOBAL PROPERTY _cuda_arch_old_marks SET)
   if(migrating)
-    _cuda_arch_use(entry/ForceFolder)
+    _cuda_arch_use(force/BuildFolder)
     _cuda_arch_end_migration()
   endif()
   _cuda_arch_property(force GLOBAL PROPERTY _cuda_arch_force)
   if(force)
-    _cuda_arch_use(audit/Forced audit/ForcedCustom entry/Force entry/ForceHooks)
+    _cuda_arch_use(force/Force force/Hooks audit/Forced audit/ForcedCustom)
     _cuda_arch_force_directory(changed) # the top one has not ended yet
     foreach(name IN LISTS changed.names)
       set(${name} "${changed.${name}}") # for the audit
@@ -47,7 +47,7 @@ function(_cuda_arch_end_of_configuration round)
       _cuda_arch_owner(owner "")
       _cuda_arch_is_selecting(selecting "${owner}")
       if(selecting)
-        _cuda_arch_use(pipeline/ToolkitRemarks)
+        _cuda_arch_use(toolkit/Remarks)
         _cuda_arch_found_toolkit_remarks(outcome "${owner}")
         _cuda_arch_tell(outcome)
       endif()
@@ -75,12 +75,12 @@ endfunction()
 # the cache entry, lets that through: without the module, no normal variable would hide it.
 function(_cuda_arch_watch_list name access value file)
   if(access STREQUAL "MODIFIED_ACCESS" AND NOT file MATCHES "/CudaArchSelect(/entry/Hook)?.cmake$")
-    _cuda_arch_use(audit/Assignments)
+    _cuda_arch_use(audit/blame/Assignments)
     _cuda_arch_note_assignment("${value}" "${file}")
   elseif(access STREQUAL "READ_ACCESS" AND value STREQUAL _cuda_arch_assigned)
     _cuda_arch_forced_value(forced)
     if(NOT forced STREQUAL "" AND _cuda_arch_project_list STREQUAL "")
-      _cuda_arch_use(audit/Assignments)
+      _cuda_arch_use(audit/blame/Assignments)
       _cuda_arch_note_assignment("${forced}" "${file}")
       set(${name} "${forced}" PARENT_SCOPE)
     endif()

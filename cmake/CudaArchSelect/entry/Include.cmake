@@ -9,9 +9,9 @@
 # _cuda_arch_decision       the id of the decision in force
 # _cuda_arch_settings       the project's settings when it was made
 
-_cuda_arch_use(support/Messages support/Scope model/Code model/Decision model/Table)
-_cuda_arch_use(gather/CacheOrigin gather/Owner gather/Settings pipeline/Decide commands/Commands)
-_cuda_arch_use(entry/Enabling entry/End)
+_cuda_arch_use(support/Messages support/Scope settings/Owner settings/Settings architectures/Code)
+_cuda_arch_use(architectures/Table choose/CacheOrigin choose/Decision decision/Decide)
+_cuda_arch_use(commands/Commands entry/Enabling entry/End)
 
 # Whether the user had project() include the module, or a file that includes it.
 function(_cuda_arch_is_injected out)
@@ -73,7 +73,7 @@ function(_cuda_arch_enter)
     _cuda_arch_adopt_directory()
     _cuda_arch_is_force_due(due)
     if(due)
-      _cuda_arch_use(entry/Force entry/ForceFolder)
+      _cuda_arch_use(force/BuildFolder force/Force)
       _cuda_arch_start_force(outcome)
       _cuda_arch_tell(outcome)
       if(CMAKE_CUDA_COMPILER MATCHES "/CudaArchSelect/force/") # as release 1.1 may have left it
@@ -90,7 +90,7 @@ function(_cuda_arch_enter)
   _cuda_arch_decide(id outcome "" apply "${project_list}")
   _cuda_arch_property(force GLOBAL PROPERTY _cuda_arch_force)
   if(force AND NOT outcome.errors)
-    _cuda_arch_use(entry/ForceHooks)
+    _cuda_arch_use(force/Hooks)
     set(hook CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA)
     if("NOW" IN_LIST ARGN) # when ours is in its place
       set(hook _cuda_arch_displaced_hook)

@@ -1,7 +1,7 @@
 # cmake -P CudaArchSelect.cmake: the answer on stdout, the explanation on stderr.
 
-_cuda_arch_use(support/Json support/Messages model/Decision gather/CacheOrigin gather/Settings)
-_cuda_arch_use(support/Scope report/Answer pipeline/Decide)
+_cuda_arch_use(support/Json support/Messages support/Scope settings/Settings choose/CacheOrigin)
+_cuda_arch_use(choose/Decision explain/Answer decision/Decide)
 
 # Prints to stdout, which message() cannot. In pieces, since a command line has a size limit.
 function(_cuda_arch_print text)
@@ -14,7 +14,7 @@ endfunction()
 
 # This machine's file. One without GPUs would be of no use later, so that is refused now.
 function(_cuda_arch_describe_machine out out_error)
-  _cuda_arch_use(gather/Probe)
+  _cuda_arch_use(probe/Probe)
   _cuda_arch_probe(json "" "")
   set(${out} "${json}" PARENT_SCOPE)
   _cuda_arch_json_member(status "${json}" status)
@@ -32,7 +32,7 @@ function(_cuda_arch_describe_machine out out_error)
     if(library)
       string(APPEND problem "\nLibrary  ${library}")
     endif()
-    _cuda_arch_use(report/Describe report/Detection)
+    _cuda_arch_use(probe/Causes explain/Describe)
     _cuda_arch_json_member(cause "${json}" cause)
     _cuda_arch_detection_advice(headline fixes ${status} "${cause}")
     if(headline STREQUAL "")

@@ -26,3 +26,12 @@ function(_cuda_arch_write file text)
   file(WRITE "${file}.${unique}" "${text}")
   file(RENAME "${file}.${unique}" "${file}")
 endfunction()
+
+# A path as messages show it: from the source folder, if it is in there.
+function(_cuda_arch_short_path out path)
+  cmake_path(IS_PREFIX CMAKE_SOURCE_DIR "${path}" inside)
+  if(inside)
+    cmake_path(RELATIVE_PATH path BASE_DIRECTORY "${CMAKE_SOURCE_DIR}")
+  endif()
+  set(${out} "${path}" PARENT_SCOPE)
+endfunction()

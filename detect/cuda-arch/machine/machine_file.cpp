@@ -85,7 +85,7 @@ bool may_state_a_driver(const Statement& statement, bool none) {
 }
 
 // A driver under a key that is not read must not be passed over, if it is older than those of the
-// GPUs or they have none. The module's gather/StrayDriver.cmake does the same.
+// GPUs or they have none. The module's declared/StrayDriver.cmake does the same.
 void check_stray_driver(const std::vector<Statement>& statements, const Gpus& gpus) {
   const bool none =
       std::none_of(gpus.begin(), gpus.end(), [](const Gpu& gpu) { return gpu.driver.given(); });

@@ -1,4 +1,4 @@
-// Product names. The module's gather/Names.cmake and gather/LooseNames.cmake follow the same rule.
+// Product names. The module's declared/Names.cmake and declared/LooseNames.cmake follow the same rule.
 #pragma once
 
 #include <set>

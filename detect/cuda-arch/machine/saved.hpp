@@ -1,5 +1,5 @@
 // Text as people save it: with banners, prompts and log lines, and a label from srun or pdsh on
-// each line. The module's gather/SavedText.cmake does the same.
+// each line. The module's declared/SavedText.cmake does the same.
 #pragma once
 
 #include "base/text.hpp"

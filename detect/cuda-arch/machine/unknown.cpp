@@ -1,4 +1,4 @@
-// The products that an unresolved name may be. gather/UnknownName.cmake offers the same ones.
+// The products that an unresolved name may be. declared/UnknownName.cmake offers the same ones.
 #include <algorithm>
 #include <functional>
 

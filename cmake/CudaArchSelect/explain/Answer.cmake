@@ -1,0 +1,42 @@
+# A decision in one of the formats that users ask for.
+
+_cuda_arch_use(architectures/Code architectures/Format architectures/Gpu architectures/Table)
+
+# The plan's codes for PyTorch. CUDAARCHS is often a packager's list, so SASS for a Jetson that
+# PyTorch lacks is left out of it, if the GPUs are known and that is not among them.
+function(_cuda_arch_codes_for_torch out decision)
+  set(codes "${${decision}.plan.codes}")
+  _cuda_arch_gpu_capabilities(present "${${decision}.machine.gpus}")
+  _cuda_arch_numbers(numbers "${codes}")
+  set(unwanted "")
+  foreach(number IN LISTS numbers)
+    _cuda_arch_capability(accepted ${number} torch)
+    _cuda_arch_capability(tegra ${number} tegra)
+    if(tegra AND NOT accepted STREQUAL "" AND NOT number IN_LIST present)
+      list(APPEND unwanted ${number}-real)
+    endif()
+  endforeach()
+  if(present AND ${decision}.request.source STREQUAL "environment")
+    list(REMOVE_ITEM codes "" ${unwanted})
+  endif()
+  set(${out} "${codes}" PARENT_SCOPE)
+endfunction()
+
+# The answer as a CMake list, or for `json` as text.
+function(_cuda_arch_answer out format decision)
+  if(format STREQUAL "json")
+    _cuda_arch_use(explain/JsonReport explain/Notes)
+    _cuda_arch_notes(notes ${decision}.toolkit ${decision}.machine ${decision}.plan)
+    _cuda_arch_json_report(answer "${notes}" ${decision})
+  elseif(format STREQUAL "compiler")
+    set(answer "${${decision}.toolkit.compiler}")
+  elseif(format STREQUAL "cmake")
+    _cuda_arch_plan_entries(answer ${decision}.plan)
+  elseif(format STREQUAL "torch")
+    _cuda_arch_codes_for_torch(codes ${decision})
+    _cuda_arch_format(answer torch "${codes}")
+  else()
+    _cuda_arch_format(answer ${format} "${${decision}.plan.codes}")
+  endif()
+  set(${out} "${answer}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,234 @@
+# Under CUDA_ARCH_FORCE, where the wrapper gets into the commands that CMake and FindCUDA make.
+#
+# The audit calls code forced only if it finds the option in its flags or its script, so a watch
+# that a later CMake no longer fires shows as [not-forced].
+
+_cuda_arch_use(support/Files support/Messages support/Scope settings/Owner settings/Settings)
+_cuda_arch_use(choose/CacheOrigin choose/Decision force/Option force/Tests force/Wrapper)
+
+# Sets the watches. Each relies on what its comment says.
+function(_cuda_arch_watch_for_force)
+  # CMAKE_DETERMINE_COMPILER_ID, a function, sets this just before it runs the compiler.
+  variable_watch(CMAKE_CUDA_COMPILER_ID_DIR _cuda_arch_force_identification)
+  # try_compile and try_run read this before they build.
+  variable_watch(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES _cuda_arch_before_test)
+  # FindCUDA sets the first once it has nvcc, and the second before it fills in CUDA_run_nvcc.
+  variable_watch(CUDA_VERSION_STRING _cuda_arch_after_find_cuda)
+  variable_watch(custom_target_script _cuda_arch_force_find_cuda)
+  # CMake puts this back after a directory's last command, with its file still on the stack.
+  variable_watch(CMAKE_CURRENT_LIST_DIR _cuda_arch_after_file)
+endfunction()
+
+# Drops the project's architectures, which nvcc may refuse, from the command that identifies it.
+# What this sets ends with CMake's function. Any fault is told with the decision.
+function(_cuda_arch_force_identification name access)
+  _cuda_arch_owner(owner "")
+  set(nvcc "${CMAKE_CUDA_COMPILER}")
+  if(owner AND access STREQUAL "MODIFIED_ACCESS" AND NOT nvcc MATCHES "clang[^/]*$")
+    _cuda_arch_wrapper(wrapper error "${nvcc}")
+    _cuda_arch_variable(words CMAKE_CUDA_COMPILER_ID_ARG1 "")
+    if(NOT error AND DEFINED CMAKE_CUDA_COMPILER_ID_FLAGS_ALWAYS) # not when it asks for the vendor
+      set(CMAKE_CUDA_COMPILER "${wrapper}" PARENT_SCOPE)
+      set(CMAKE_CUDA_COMPILER_ID_ARG1 -D_CUDA_ARCH_LIST= "${nvcc}" ${words} PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
+
+# Forces a decision, or refuses. Gives the file for CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA, which
+# try_compile hands on. It includes the project's own from the variable `hook`.
+function(_cuda_arch_force_tests out out_error id hook)
+  _cuda_arch_force_decision(error ${id})
+  _cuda_arch_variable(theirs ${hook} "")
+  set(${out} "${theirs}" PARENT_SCOPE)
+  set(${out_error} "${error}" PARENT_SCOPE)
+  if(error)
+    return()
+  endif()
+  _cuda_arch_force_folder(folder)
+  _cuda_arch_property(wrapper GLOBAL PROPERTY _cuda_arch_wrapper)
+  _cuda_arch_property(option GLOBAL PROPERTY _cuda_arch_list_option.${id})
+  set(later "cmake_language(DEFER CALL string PREPEND CMAKE_CUDA_DEVICE_LINK"
+  )# as it is not yet set
+  set(before_link "[==[\"${wrapper}\" ${option} ]==]")
+  set(text "")
+  if(theirs)
+    set(text "include([==[${theirs}]==])\n")
+  endif()
+  string(
+    APPEND
+    text
+    "get_property(_cuda_arch_in_test GLOBAL PROPERTY IN_TRY_COMPILE)\n"
+    "if(_cuda_arch_in_test)\n"
+    "  set(CMAKE_CUDA_COMPILER_LAUNCHER [==[${wrapper}]==] ${option})\n"
+    "  ${later}_LIBRARY ${before_link})\n"
+    "  ${later}_EXECUTABLE ${before_link})\n"
+    "  file(TOUCH [==[${folder}/test-was-forced]==])\n"
+    "endif()\n"
+  )
+  string(MD5 name "${text}")
+  _cuda_arch_write("${folder}/rules-${name}.cmake" "${text}")
+  set(${out} "${folder}/rules-${name}.cmake" PARENT_SCOPE)
+endfunction()
+
+# Makes the decision, so that a known project has its list before it reads its own variable.
+function(_cuda_arch_after_find_cuda name access value file)
+  _cuda_arch_owner(owner "")
+  if(owner AND access STREQUAL "MODIFIED_ACCESS" AND file MATCHES "/FindCUDA.cmake$")
+    if(CUDA_NVCC_EXECUTABLE)
+      _cuda_arch_force_words(words)
+    endif()
+  endif()
+endfunction()
+
+# Gives FindCUDA, or a project's copy of it, an edited template for its scripts.
+function(_cuda_arch_force_find_cuda name access)
+  _cuda_arch_owner(owner "")
+  _cuda_arch_variable(template CUDA_run_nvcc "")
+  if(owner AND access STREQUAL "MODIFIED_ACCESS" AND EXISTS "${template}")
+    _cuda_arch_force_folder(folder)
+    _cuda_arch_force_words(words)
+    file(READ "${template}" text)
+    set(nvcc [["${CUDA_NVCC_EXECUTABLE}"]])
+    set(earlier "( \\[==\\[[^\n]* -D_CUDA_ARCH_LIST=[^ ]*)?") # if it is our copy already
+    set(command "COMMAND [==[${words.wrapper}]==] ${words.option} ${nvcc}")
+    string(
+      REGEX REPLACE "COMMAND${earlier} \"\\\${CUDA_NVCC_EXECUTABLE}\"" "${command}" text "${text}"
+    )
+    string(MD5 key "${text}")
+    _cuda_arch_write("${folder}/run_nvcc-${key}.cmake" "${text}")
+    set(CUDA_run_nvcc "${folder}/run_nvcc-${key}.cmake" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Forces a directory as it ends, when the project can no longer read what this changes.
+function(_cuda_arch_after_file name access value file stack)
+  set(own "${CMAKE_CURRENT_SOURCE_DIR}/CMakeLists.txt")
+  list(POP_BACK stack last)
+  if(access STREQUAL "MODIFIED_ACCESS" AND last STREQUAL own AND NOT file STREQUAL own)
+    _cuda_arch_force_directory(changed)
+    foreach(variable IN LISTS changed.names)
+      set(${variable} "${changed.${variable}}" PARENT_SCOPE)
+    endforeach()
+  endif()
+endfunction()
+
+# Notes the targets of the current directory, and gives the `names` and values of the variables to
+# set in it. The option goes into the flags, since Make does not see a change of launcher.
+function(_cuda_arch_force_directory out)
+  set(${out}.names "" PARENT_SCOPE)
+  _cuda_arch_owner(owner "")
+  get_directory_property(done _cuda_arch_forced)
+  get_directory_property(targets BUILDSYSTEM_TARGETS)
+  set(nvcc "(^|;|&& *)(<CMAKE_CUDA_COMPILER>|\"[^\"]*/nvcc[.ex]*\"|[^ ;]*nvcc[.ex]*) ")
+  if(NOT owner OR done OR NOT targets OR NOT CMAKE_CUDA_DEVICE_LINK_LIBRARY MATCHES "${nvcc}")
+    return()
+  endif()
+  _cuda_arch_force_words(words)
+  _cuda_arch_variable(flags CMAKE_CUDA_FLAGS "")
+  set(${out}.CMAKE_CUDA_FLAGS "${flags} ${words.option}" PARENT_SCOPE)
+  set(rules CMAKE_CUDA_DEVICE_LINK_LIBRARY CMAKE_CUDA_DEVICE_LINK_EXECUTABLE)
+  foreach(link IN ITEMS LINK_EXECUTABLE CREATE_SHARED_LIBRARY CREATE_SHARED_MODULE)
+    list(APPEND rules CMAKE_CUDA_${link} CMAKE_CXX_${link}) # which a project may give to nvcc
+  endforeach()
+  set(names CMAKE_CUDA_FLAGS)
+  foreach(rule IN LISTS rules)
+    if(${rule} MATCHES "${nvcc}")
+      string(
+        REGEX REPLACE "${nvcc}" "\\1\"${words.wrapper}\" ${words.option} \\2 " text "${${rule}}"
+      )
+      set(${out}.${rule} "${text}" PARENT_SCOPE)
+      list(APPEND names ${rule})
+    endif()
+  endforeach()
+  set(${out}.names "${names}" PARENT_SCOPE)
+  set_property(DIRECTORY PROPERTY _cuda_arch_forced TRUE)
+  set_property(TARGET ${targets} PROPERTY _cuda_arch_list_option "${words.option}")
+  set_property(GLOBAL APPEND PROPERTY _cuda_arch_forced_targets ${targets})
+  _cuda_arch_normal_value(normal CMAKE_CUDA_FLAGS "")
+  if(normal STREQUAL "")
+    set_property(TARGET ${targets} PROPERTY _cuda_arch_cached_flags "=${flags}")
+  endif()
+endfunction()
+
+# The variable that now holds the option hides the cache entry. If the project has since added to
+# that entry, the targets that would have followed it get those flags as options. No flag can be
+# taken away like that, so the outcome then has a warning.
+function(_cuda_arch_follow_cached_flags out)
+  _cuda_arch_new_outcome(said)
+  _cuda_arch_cached(flags CMAKE_CUDA_FLAGS)
+  _cuda_arch_property(targets GLOBAL PROPERTY _cuda_arch_forced_targets)
+  foreach(target IN LISTS targets)
+    get_target_property(earlier ${target} _cuda_arch_cached_flags)
+    if(NOT earlier OR earlier STREQUAL "=${flags}")
+      continue()
+    endif()
+    string(SUBSTRING "${earlier}" 1 -1 earlier)
+    string(FIND "${flags}" "${earlier}" position)
+    string(REPLACE "${earlier}" "" added "${flags}")
+    string(REPLACE ">" "$<ANGLE-R>" added "SHELL:${added}")
+    set_property(
+      TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CUDA>:${added}>"
+    )
+    if(position EQUAL -1 AND NOT said.warnings)
+      set(text "${target} keeps flags that the project later took out of the cache.")
+      string(APPEND text "\nTo fix: configure again, without -DCMAKE_CUDA_FLAGS.")
+      _cuda_arch_add_message(said warning not-forced "${text}")
+    endif()
+  endforeach()
+  foreach(field IN ITEMS warnings status errors)
+    set(${out}.${field} "${said.${field}}" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
+# The words that go before a target's compiles. Where its list is the module's, they say what the
+# project had asked for, as the wrapper must know whether it goes below that.
+function(_cuda_arch_launcher out target cached_list)
+  _cuda_arch_property(words GLOBAL PROPERTY _cuda_arch_wrapper)
+  get_target_property(directory ${target} BINARY_DIR)
+  get_target_property(entries ${target} CUDA_ARCHITECTURES)
+  get_target_property(adapted ${target} _cuda_arch_own_list)
+  _cuda_arch_variable(assigned _cuda_arch_assigned "${directory}")
+  _cuda_arch_variable(theirs _cuda_arch_project_list "${directory}")
+  if(entries AND (entries STREQUAL assigned OR entries STREQUAL adapted))
+    if(theirs STREQUAL "")
+      set(theirs "${cached_list}")
+    endif()
+    string(REGEX MATCHALL "[0-9]+[af]?|all|native" theirs "${theirs}")
+    list(JOIN theirs + theirs)
+    list(APPEND words -D_CUDA_ARCH_INSTEAD_OF=${theirs})
+  endif()
+  set(${out} "${words}" PARENT_SCOPE)
+endfunction()
+
+# Puts the wrapper before each target's outermost launcher, once the project can no longer set one.
+# So a compiler cache sees the flags that nvcc gets.
+function(_cuda_arch_force_targets)
+  _cuda_arch_property(targets GLOBAL PROPERTY _cuda_arch_forced_targets)
+  if(targets)
+    _cuda_arch_saved_ids(ids)
+    list(GET ids 0 id)
+    _cuda_arch_load(decision ${id})
+    _cuda_arch_gather_lists(lists "" decision.toolkit)
+  endif()
+  foreach(target IN LISTS targets)
+    _cuda_arch_launcher(words ${target} "${lists.project}")
+    _cuda_arch_property(rule TARGET ${target} PROPERTY RULE_LAUNCH_COMPILE) # or an inherited one
+    if(rule STREQUAL "")
+      _cuda_arch_property(theirs TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER)
+      if(theirs MATCHES "^[A-Za-z_0-9]+=") # which only a shell would take for a variable
+        list(APPEND words env)
+      endif()
+      set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER ${words} ${theirs})
+      continue()
+    endif()
+    # That is shell text. Its last command runs the compiler, and may begin by setting variables.
+    string(REGEX MATCH "^(([^\"']|\"[^\"]*\"|'[^']*')*(&&|;))?(.*)$" rule "${rule}")
+    set(before "${CMAKE_MATCH_1}")
+    set(last "${CMAKE_MATCH_4}")
+    if(CMAKE_HOST_UNIX AND last MATCHES "=")
+      list(APPEND words env)
+    endif()
+    list(JOIN words "\" \"" words)
+    set_property(TARGET ${target} PROPERTY RULE_LAUNCH_COMPILE "${before} \"${words}\" ${last}")
+  endforeach()
+endfunction()

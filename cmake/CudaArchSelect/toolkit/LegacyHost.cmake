@@ -1,0 +1,48 @@
+# FindCUDA never tries its compiler, so a host compiler that nvcc rejects would show only in the
+# build. This warns of it at the end of configuration.
+
+_cuda_arch_use(support/Files support/Messages support/Scope support/Text choose/Decision)
+_cuda_arch_use(toolkit/HostCompiler)
+
+# Whether FindCUDA has written a script that compiles with the host compiler of CUDA_HOST_COMPILER,
+# and with nvcc's check of it. The OPTIONS of a call show only there.
+function(_cuda_arch_compiles_with_usual_host out)
+  set(${out} FALSE PARENT_SCOPE)
+  string(REGEX REPLACE "([[*?])" "[\\1]" folder "${CMAKE_BINARY_DIR}")
+  file(GLOB_RECURSE scripts "${folder}/*_generated_*.cmake.pre-gen")
+  foreach(script IN LISTS scripts)
+    file(STRINGS "${script}" flags REGEX "^set\\(CUDA_NVCC_FLAGS")
+    if(NOT flags MATCHES "-ccbin|-compiler-bindir|-allow-unsupported-compiler")
+      set(${out} TRUE PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
+# Checks the toolkit of FindCUDA's decision, once. Asking nvcc is slow, so the table is asked first.
+function(_cuda_arch_check_legacy_host)
+  _cuda_arch_property(id GLOBAL PROPERTY _cuda_arch_legacy_decision)
+  set_property(GLOBAL PROPERTY _cuda_arch_legacy_decision "")
+  if(NOT id)
+    return()
+  endif()
+  _cuda_arch_load(decision ${id})
+  cmake_path(GET decision.toolkit.compiler PARENT_PATH decision.toolkit.home)
+  _cuda_arch_host_settings(settings TRUE)
+  _cuda_arch_host_of(host decision.toolkit settings)
+  if(host.fits)
+    return()
+  endif()
+  _cuda_arch_compiles_with_usual_host(compiles)
+  if(compiles)
+    _cuda_arch_use(support/Search toolkit/SetupFaults)
+    set(nvcc "${decision.toolkit.compiler}")
+    set(source "${CMAKE_BINARY_DIR}/CMakeFiles/CudaArchSelect/empty.cu")
+    _cuda_arch_write("${source}" "\n")
+    _cuda_arch_run_guarded(output ignored "${nvcc}" -ccbin "${host.path}" -M "${source}")
+    _cuda_arch_rejection(text "${nvcc}" "${output}" TRUE)
+    _cuda_arch_new_outcome(said)
+    _cuda_arch_escape(said.warnings "${text}")
+    _cuda_arch_tell(said)
+  endif()
+endfunction()
