@@ -30,6 +30,18 @@ function(_cuda_arch_gpu out cc cuda version origin name file)
   set(${out} "${gpu}" PARENT_SCOPE)
 endfunction()
 
+# A GPU that is known by its capability alone.
+function(_cuda_arch_declared_gpu out cc cuda version)
+  _cuda_arch_gpu(gpu "${cc}" "${cuda}" "${version}" declared "" "")
+  set(${out} "${gpu}" PARENT_SCOPE)
+endfunction()
+
+# A driver whose GPUs are not known.
+function(_cuda_arch_driver out cuda version origin)
+  _cuda_arch_gpu(driver "" "${cuda}" "${version}" ${origin} "" "")
+  set(${out} "${driver}" PARENT_SCOPE)
+endfunction()
+
 # The fields of a GPU.
 function(_cuda_arch_gpu_fields out gpu)
   string(REPLACE "|" ";" values "${gpu}|||||||")

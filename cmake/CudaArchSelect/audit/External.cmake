@@ -42,7 +42,7 @@ endfunction()
 
 # Notes an external project if it could hold CUDA code. In a build that has not `found_nvcc`, that
 # takes some evidence.
-function(_cuda_arch_check_external target directory found_nvcc)
+function(_cuda_arch_check_external target directory found_nvcc force)
   set(arguments "")
   foreach(
     key IN ITEMS CMAKE_CACHE_DEFAULT_ARGS CMAKE_CACHE_ARGS CMAKE_ARGS CONFIGURE_COMMAND
@@ -57,14 +57,13 @@ function(_cuda_arch_check_external target directory found_nvcc)
   endif()
 
   set(settings "")
-  if(arguments MATCHES "CUDA[A-Z_:]*=OFF")
-    # The list may be of no use.
-  elseif(arguments MATCHES "^.*;-D;?CMAKE_CUDA_ARCHITECTURES(:[A-Z]+)?=([1-9][^;]*(;[1-9][^;]*)*)")
+  string(REGEX MATCH "CUDA[A-Z_:]*=OFF" turned_off "${arguments}") # the list may then be of no use
+  set(given "^.*;-D;?CMAKE_CUDA_ARCHITECTURES(:[A-Z]+)?=([1-9][^;]*(;[1-9][^;]*)*)")
+  if(NOT turned_off AND arguments MATCHES "${given}")
     string(REGEX MATCHALL "[0-9]+[af]?(-real|-virtual)?" entries "${CMAKE_MATCH_2}")
     _cuda_arch_compile_settings(settings "${entries}" "" object "")
   endif()
   set(why "ExternalProject builds <>")
-  _cuda_arch_property(force GLOBAL PROPERTY _cuda_arch_force)
   if(force)
     string(APPEND why ", and that is not forced")
   endif()
@@ -72,14 +71,14 @@ function(_cuda_arch_check_external target directory found_nvcc)
 endfunction()
 
 # The same for all external projects of some directories.
-function(_cuda_arch_check_external_projects directories found_nvcc)
+function(_cuda_arch_check_external_projects directories found_nvcc force)
   foreach(directory IN LISTS directories)
     _cuda_arch_unescape(directory "${directory}")
     get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
     foreach(target IN LISTS targets)
       get_target_property(external ${target} _EP_IS_EXTERNAL_PROJECT)
       if(external)
-        _cuda_arch_check_external(${target} "${directory}" ${found_nvcc})
+        _cuda_arch_check_external(${target} "${directory}" ${found_nvcc} "${force}")
       endif()
     endforeach()
   endforeach()

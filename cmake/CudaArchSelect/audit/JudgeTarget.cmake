@@ -1,7 +1,8 @@
 # Judging what a target is compiled with, under a decision.
 
-_cuda_arch_use(architectures/Code architectures/CompileSettings architectures/CompilerFlags)
-_cuda_arch_use(architectures/Gpu architectures/Rule architectures/Table choose/Finding choose/Judge)
+_cuda_arch_use(support/Scope architectures/Code architectures/CompileSettings)
+_cuda_arch_use(architectures/CompilerFlags architectures/Gpu architectures/Rule architectures/Table)
+_cuda_arch_use(choose/Finding choose/Judge)
 
 # Whether CMake passes a CUDA_ARCHITECTURES property on as something that nvcc could take.
 function(_cuda_arch_is_valid_list out entries cmake_version)
@@ -75,9 +76,7 @@ function(_cuda_arch_read_settings out settings toolkit machine)
       set(built.codes "")
     endif()
   endif()
-  foreach(field IN ITEMS codes basis lacking refusal compressed)
-    set(${out}.${field} "${built.${field}}" PARENT_SCOPE)
-  endforeach()
+  _cuda_arch_return(${out} built codes basis lacking refusal compressed)
 endfunction()
 
 # Those of the GPUs that a target has to serve: all that the plan serves, less the excused
@@ -163,10 +162,10 @@ function(_cuda_arch_judge_coverage out built gpus decision)
     _cuda_arch_severity(
       severity ${topic} ${own_list} ${request} ${decision}.machine ${decision}.plan
     )
-    if(NOT ${built}.basis STREQUAL "default")
-      # The codes are certain.
-    elseif(unverified MATCHES "default" OR NOT default OR ${toolkit}.clang)
-      set(severity warning)
+    if(${built}.basis STREQUAL "default") # other codes are certain
+      if(unverified MATCHES "default" OR NOT default OR ${toolkit}.clang)
+        set(severity warning)
+      endif()
     endif()
     if(topic MATCHES "^(not-covered|ptx-too-new)")
       _cuda_arch_add_finding(findings ${severity} ${topic} "${gpu}")
@@ -206,30 +205,29 @@ function(_cuda_arch_judge_settings out settings linked excused decision)
     endforeach()
   endif()
 
+  string(COMPARE NOTEQUAL "${built.basis}" unknown is_known)
   if(built.basis STREQUAL "invalid")
     _cuda_arch_add_finding(findings error bad-input:target "")
-  elseif(built.basis STREQUAL "unknown")
-    # Nothing more can be said.
-  elseif(built.lacking)
+  elseif(is_known AND built.lacking)
     _cuda_arch_sort(built.codes "${built.codes};${built.lacking}")
     list(REMOVE_ITEM built.codes "")
     _cuda_arch_add_finding(findings error unsupported-arch "")
-  elseif(built.refusal)
+  elseif(is_known AND built.refusal)
     _cuda_arch_add_finding(findings error unsupported-arch:flags "")
-  elseif(lost)
+  elseif(is_known AND lost)
     _cuda_arch_add_finding(findings ${${decision}.request.check} not-covered:link "")
-  else()
+  elseif(is_known)
     _cuda_arch_judge_coverage(more built "${gpus}" ${decision})
     list(APPEND findings ${more})
     if(unlinked AND NOT findings)
       set(lost "${unlinked}")
       _cuda_arch_add_finding(findings warning not-covered:unlinked "")
-    elseif(findings OR ${decision}.request.source STREQUAL "project")
-      # A project may give its targets less than its own list.
-    elseif(${decision}.plan.policy STREQUAL "portable" OR NOT ${decision}.machine.gpus)
-      _cuda_arch_lost_capabilities(lost "${built.codes}" "${excused}" ${decision}.plan)
-      if(lost)
-        _cuda_arch_add_finding(findings warning not-covered:narrow "")
+    elseif(NOT findings AND NOT ${decision}.request.source STREQUAL "project") # which may give less
+      if(${decision}.plan.policy STREQUAL "portable" OR NOT ${decision}.machine.gpus)
+        _cuda_arch_lost_capabilities(lost "${built.codes}" "${excused}" ${decision}.plan)
+        if(lost)
+          _cuda_arch_add_finding(findings warning not-covered:narrow "")
+        endif()
       endif()
     endif()
   endif()

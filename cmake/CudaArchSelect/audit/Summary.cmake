@@ -17,6 +17,11 @@ function(_cuda_arch_add_built targets entries origin words)
   set_property(GLOBAL APPEND PROPERTY _cuda_arch_${key}.targets ${targets})
 endfunction()
 
+# The same for targets that follow the list of their directory.
+function(_cuda_arch_add_following targets entries)
+  _cuda_arch_add_built("${targets}" "${entries}" "" "")
+endfunction()
+
 # Notes that something could not be checked. `why` is a sentence in which <> stands for `subject`;
 # notes with the same sentence are merged. There may be no targets.
 function(_cuda_arch_add_unchecked targets why subject)

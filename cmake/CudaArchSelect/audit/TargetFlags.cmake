@@ -34,8 +34,7 @@ function(_cuda_arch_directory_flags out directory config)
   set(${out}.forced "${force}" PARENT_SCOPE)
   set(${out}.id "${id}" PARENT_SCOPE)
   set(${out}.unread "${unread}" PARENT_SCOPE)
-  set(${out}.before "${items.before}" PARENT_SCOPE)
-  set(${out}.after "${items.after}" PARENT_SCOPE)
+  _cuda_arch_return(${out} items before after)
 endfunction()
 
 # The names of a target's `sources` and of those in its file sets. With the `prefix` INTERFACE_, of

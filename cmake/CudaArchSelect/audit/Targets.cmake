@@ -64,7 +64,7 @@ function(_cuda_arch_audit_targets out_separable directory config)
     endif()
   endforeach()
   if(following)
-    _cuda_arch_add_built("${following}" "${assigned}" "" "")
+    _cuda_arch_add_following("${following}" "${assigned}")
   endif()
 endfunction()
 

@@ -20,6 +20,7 @@ set(
   codes # the list that decides, if one does: codes or OFF
   source # whose list that is: command-line, environment or project
   by_user # whether the user gave a policy, GPUs or a list
+  force # whether CUDA_ARCH_FORCE is in effect
   no_edit # whether the module was injected into the project
   arm # whether the build is for an Arm processor
   cross # whether it is a cross build

@@ -47,7 +47,7 @@ function(_cuda_arch_judge_gpus out request toolkit machine plan)
       set(topic gpu-too-new)
     endif()
     if(policy STREQUAL "off" AND topic STREQUAL "not-covered")
-      # The audit will see the project's own flags.
+      continue() # the audit will see the project's own flags
     elseif(NOT topic MATCHES "^(sass|ptx)$")
       _cuda_arch_severity(severity ${topic} ${own_list} ${request} ${machine} ${plan})
       if(NOT ${plan}.codes AND NOT policy STREQUAL "off")
@@ -102,9 +102,11 @@ function(_cuda_arch_judge_machine out request toolkit machine plan)
   endif()
 
   # A declared driver counts even where no GPU has to run the build.
+  set(was_judged FALSE) # with the GPUs
   if(${machine}.status STREQUAL "declared" OR ${plan}.policy STREQUAL "native")
-    # It was judged with the GPUs.
-  elseif(${request}.driver_cuda OR ${request}.driver_version)
+    set(was_judged TRUE)
+  endif()
+  if(NOT was_judged AND (${request}.driver_cuda OR ${request}.driver_version))
     _cuda_arch_driver_verdict(topic "${${machine}.driver}" ${toolkit})
     if(topic)
       _cuda_arch_add_finding(findings ${${request}.check} ${topic} "${${machine}.driver}")

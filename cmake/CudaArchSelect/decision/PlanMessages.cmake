@@ -1,7 +1,7 @@
 # A plan's findings as messages.
 
-_cuda_arch_use(support/Messages support/Text architectures/Code choose/Finding explain/Describe)
-_cuda_arch_use(explain/Explain decision/Fixes)
+_cuda_arch_use(support/Messages support/Scope support/Text architectures/Code choose/Finding)
+_cuda_arch_use(explain/Describe explain/Explain decision/Fixes)
 
 # The text for the findings of one severity and topic.
 function(_cuda_arch_plan_message out severity topic decision)
@@ -45,6 +45,5 @@ function(_cuda_arch_plan_messages out decision)
     _cuda_arch_reason(reason ${kind.topic})
     _cuda_arch_add_message(said ${kind.severity} ${reason} "${text}")
   endforeach()
-  set(${out}.warnings "${said.warnings}" PARENT_SCOPE)
-  set(${out}.errors "${said.errors}" PARENT_SCOPE)
+  _cuda_arch_return(${out} said warnings errors)
 endfunction()

@@ -26,12 +26,14 @@ function(_cuda_arch_gpu_notes out gpu codes toolkit)
     set(needed ${${toolkit}.version})
   endif()
   _cuda_arch_driver_verdict(trouble "${gpu}" ${toolkit})
+  set(loads_sass TRUE)
+  if(trouble OR (gpu.cc AND NOT best MATCHES "real"))
+    set(loads_sass FALSE)
+  endif()
   if(NOT level)
     _cuda_arch_describe_level(driver ${needed} "${gpu.cc}")
     list(APPEND notes "no driver was checked: the build needs ${driver}")
-  elseif(trouble OR (gpu.cc AND NOT best MATCHES "real"))
-    # No SASS is loaded.
-  elseif(NOT can_jit AND codes MATCHES "virtual")
+  elseif(loads_sass AND NOT can_jit AND codes MATCHES "virtual")
     list(
       APPEND notes
       "a driver for CUDA ${level} loads the SASS, but cannot compile this toolkit's PTX"

@@ -3,8 +3,8 @@
 #
 # The global property _cuda_arch_force is ON while force is in effect, and OFF if it was looked at.
 
-_cuda_arch_use(support/Messages support/Shell settings/Settings choose/Decision decision/Decide)
-_cuda_arch_use(force/BuildFolder force/ProjectVariables force/Tests)
+_cuda_arch_use(support/Messages support/Scope support/Shell settings/Settings choose/Decision)
+_cuda_arch_use(decision/Decide force/BuildFolder force/ProjectVariables force/Tests)
 
 # Reads the setting, and prepares the build folder and the hooks for it. Gives an outcome.
 function(_cuda_arch_start_force out)
@@ -38,9 +38,7 @@ function(_cuda_arch_start_force out)
     _cuda_arch_watch_for_force()
     _cuda_arch_override_custom_commands()
   endif()
-  foreach(field IN ITEMS warnings status errors)
-    set(${out}.${field} "${said.${field}}" PARENT_SCOPE)
-  endforeach()
+  _cuda_arch_return(${out} said warnings status errors)
 endfunction()
 
 # Takes back what lasts for one configure. The outcome has a warning if nothing asked for nvcc.
@@ -53,9 +51,7 @@ function(_cuda_arch_end_force out)
     string(APPEND text "It may have an option that turns CUDA on,\nor it may call nvcc by itself.")
     _cuda_arch_add_message(said warning not-forced "${text}")
   endif()
-  foreach(field IN ITEMS warnings status errors)
-    set(${out}.${field} "${said.${field}}" PARENT_SCOPE)
-  endforeach()
+  _cuda_arch_return(${out} said warnings status errors)
   _cuda_arch_restore_project_variables()
   _cuda_arch_note_forced_tests(FALSE)
 endfunction()

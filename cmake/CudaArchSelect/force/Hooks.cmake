@@ -175,9 +175,7 @@ function(_cuda_arch_follow_cached_flags out)
       _cuda_arch_add_message(said warning not-forced "${text}")
     endif()
   endforeach()
-  foreach(field IN ITEMS warnings status errors)
-    set(${out}.${field} "${said.${field}}" PARENT_SCOPE)
-  endforeach()
+  _cuda_arch_return(${out} said warnings status errors)
 endfunction()
 
 # The words that go before a target's compiles. Where its list is the module's, they say what the

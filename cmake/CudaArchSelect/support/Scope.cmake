@@ -1,4 +1,4 @@
-# Reading properties and variables that may not be set.
+# Reading properties and variables that may not be set, and returning records.
 
 # get_property, but "" where that would unset the variable and so uncover a cache entry of its name.
 function(_cuda_arch_property out)
@@ -23,3 +23,11 @@ function(_cuda_arch_environment out name)
     set(${out} "$ENV{${name}}" PARENT_SCOPE)
   endif()
 endfunction()
+
+# Returns some fields of a record from the calling function, as the record `out`. Only a macro can
+# set the variables of that function's caller.
+macro(_cuda_arch_return out record)
+  foreach(field IN ITEMS ${ARGN})
+    set(${out}.${field} "${${record}.${field}}" PARENT_SCOPE)
+  endforeach()
+endmacro()

@@ -17,8 +17,9 @@ function(_cuda_arch_identify_host out path)
       _cuda_arch_run_guarded(macros ignored "${path}") # its banner
     endif()
     if(macros MATCHES "define __(NVCOMPILER|INTEL_COMPILER|INTEL_LLVM_COMPILER) ")
-      # These pose as GCC or Clang, and have limits of their own.
-    elseif(macros MATCHES "define __clang_major__ ([0-9]+)")
+      set(macros "") # these pose as GCC or Clang, and have limits of their own
+    endif()
+    if(macros MATCHES "define __clang_major__ ([0-9]+)")
       set(identity clang ${CMAKE_MATCH_1})
     elseif(macros MATCHES "define __GNUC__ ([0-9]+)")
       set(identity gcc ${CMAKE_MATCH_1})
@@ -136,8 +137,7 @@ function(_cuda_arch_host_of out toolkit settings)
     set(${out}.fits FALSE PARENT_SCOPE)
   endif()
   set(${out}.path "${path}" PARENT_SCOPE)
-  set(${out}.kind "${host.kind}" PARENT_SCOPE)
-  set(${out}.number "${host.number}" PARENT_SCOPE)
+  _cuda_arch_return(${out} host kind number)
   set(${out}.limit "${limit}" PARENT_SCOPE)
 endfunction()
 

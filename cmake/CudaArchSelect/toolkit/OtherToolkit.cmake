@@ -1,7 +1,7 @@
 # Words for going over to another toolkit or host compiler: one that is installed, or how to get it.
 
-_cuda_arch_use(support/Shell support/Text settings/Owner settings/Settings architectures/Table)
-_cuda_arch_use(toolkit/HostCompiler toolkit/Installation toolkit/Requested)
+_cuda_arch_use(support/Scope support/Shell support/Text settings/Owner settings/Settings)
+_cuda_arch_use(architectures/Table toolkit/HostCompiler toolkit/Installation toolkit/Requested)
 
 # "GCC 14". MSVC goes by its toolset's number, as in Visual Studio's installer.
 function(_cuda_arch_describe_host out kind number)
@@ -100,9 +100,7 @@ endfunction()
 function(_cuda_arch_host_change out version legacy host settings)
   if(CMAKE_HOST_WIN32)
     _cuda_arch_msvc_change(change ${version} ${host} ${settings})
-    foreach(field IN ITEMS steps flags fields installed)
-      set(${out}.${field} "${change.${field}}" PARENT_SCOPE)
-    endforeach()
+    _cuda_arch_return(${out} change steps flags fields installed)
     return()
   endif()
   set(variable CMAKE_CUDA_HOST_COMPILER)

@@ -64,9 +64,7 @@ function(_cuda_arch_found_toolkit_remarks out owner)
       _cuda_arch_add_message(said warning two-toolkits "${text}")
     endif()
   endif()
-  foreach(field IN ITEMS warnings status errors)
-    set(${out}.${field} "${said.${field}}" PARENT_SCOPE)
-  endforeach()
+  _cuda_arch_return(${out} said warnings status errors)
 endfunction()
 
 # Adds to an outcome: why the toolkit was taken, and whether it is another than was asked for, or

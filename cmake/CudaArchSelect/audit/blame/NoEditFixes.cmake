@@ -4,9 +4,9 @@ _cuda_arch_use(support/Scope support/Shell settings/Owner settings/Settings choo
 _cuda_arch_use(force/KnownProjects force/Rule audit/JudgeTarget)
 
 # The -D flags, each after a space, that give a known project some codes; "" if it has them.
-function(_cuda_arch_flags_for_project out project codes toolkit)
+# With `force` it gets what is not given.
+function(_cuda_arch_flags_for_project out project codes toolkit force)
   _cuda_arch_project_values(ours ${project} "${codes}" ${toolkit})
-  _cuda_arch_property(force GLOBAL PROPERTY _cuda_arch_force) # which fills in what is not given
   set(flags "")
   set(${out} "" PARENT_SCOPE)
   set(changes FALSE)
@@ -60,7 +60,8 @@ function(_cuda_arch_known_project_flags out group codes toolkit)
     )
       continue()
     endif()
-    _cuda_arch_flags_for_project(more project "${codes}" ${toolkit})
+    _cuda_arch_load_field(force "${${group}.id}" request.force)
+    _cuda_arch_flags_for_project(more project "${codes}" ${toolkit} "${force}")
     string(APPEND flags "${more}")
   endforeach()
   set(${out} "${flags}" PARENT_SCOPE)
@@ -69,8 +70,8 @@ endfunction()
 # Whether CUDA_ARCH_FORCE is off, and would give a group the chosen list.
 function(_cuda_arch_force_would_work out group toolkit)
   set(${out} FALSE PARENT_SCOPE)
-  _cuda_arch_property(force GLOBAL PROPERTY _cuda_arch_force)
   _cuda_arch_load(decision ${${group}.id})
+  set(force "${decision.request.force}")
   _cuda_arch_owner(owner "${${group}.directory}")
   if(force OR ${toolkit}.clang OR CMAKE_GENERATOR MATCHES "Visual Studio" OR NOT owner)
     return()

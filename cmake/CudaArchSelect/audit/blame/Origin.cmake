@@ -73,8 +73,8 @@ function(_cuda_arch_is_holder out name capabilities directory)
   _cuda_arch_find_in_project(forced "${directory}" "set *\\( *${lower}[ \n][^)]*force")
   _cuda_arch_find_in_project(given "${directory}" "(architectures|sm_)[ \"]*\\\${${lower}}")
   _cuda_arch_find_in_project(used "${directory}" "[{ \t\n]${lower}[}) \t\n]|\\(${lower}\\)")
-  if(forced OR NOT used)
-    # A -D would not last, or not matter.
+  if(forced OR NOT used) # a -D would not last, or not matter
+    return()
   elseif(given OR telling OR (numbers MATCHES ";" AND numbers STREQUAL capabilities))
     set(${out} TRUE PARENT_SCOPE)
   endif()

@@ -6,8 +6,8 @@
 
 # The callback of that watch.
 function(_cuda_arch_watch_files name access value file stack)
-  if(stack MATCHES "/cmake(/CudaArchSelect|-[0-9.]+/Modules)/[^;]+$")
-    # CMake's own files and ours, which are most of them.
+  if(stack MATCHES "/cmake(/CudaArchSelect|-[0-9.]+/Modules)/[^;]+$") # CMake's or ours, as most are
+    return()
   elseif(access STREQUAL "MODIFIED_ACCESS")
     _cuda_arch_note_file("${file}" "${stack}")
   endif()
