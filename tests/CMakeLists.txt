@@ -28,7 +28,7 @@ set_target_properties(wrapper PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
 set(variables "TEST_BUILD=${PROJECT_BINARY_DIR}" "TEST_CMAKE=${CMAKE_COMMAND}")
 # pytest starts once for each test, so it loads no plugins and keeps its bytecode.
 list(APPEND variables PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTHONDONTWRITEBYTECODE=)
-file(GLOB files CONFIGURE_DEPENDS test_*.py)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS test_*.py)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
 foreach(file IN LISTS files)
   cmake_path(GET file STEM topic)

@@ -1,5 +1,5 @@
 // Which code a forced command builds. cmake/CudaArchSelect/force/Rule.cmake has the same rule for
-// the audit, and tests/test_force_wrapper.py holds the two together.
+// the audit, and tests/force/test_force_wrapper.py holds the two together.
 #pragma once
 
 #include <string>

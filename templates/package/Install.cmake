@@ -15,7 +15,7 @@ install(
   PATTERN ".*" EXCLUDE
 )
 install(DIRECTORY docs DESTINATION share/doc/cuda-arch-select)
-install(FILES README.md LICENSE DESTINATION share/doc/cuda-arch-select)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/cuda-arch-select)
 if(CUDA_ARCH_BUILD_TOOL)
   install(TARGETS cuda-arch RUNTIME DESTINATION bin)
 endif()

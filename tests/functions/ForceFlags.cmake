@@ -1,4 +1,4 @@
-# For tests/test_force_wrapper.py, which writes many calls of this function into one script.
+# For tests/force/test_force_wrapper.py, which writes many calls of this function into one script.
 include("${CMAKE_CURRENT_LIST_DIR}/Expect.cmake")
 _cuda_arch_use(support/Text architectures/CompileSettings architectures/CompilerFlags force/Rule)
 

@@ -1,4 +1,4 @@
-# For tests/test_flags.py, which writes many calls of this function into one script.
+# For tests/architectures/test_flags.py, which writes many calls of this function into one script.
 include("${CMAKE_CURRENT_LIST_DIR}/Expect.cmake")
 _cuda_arch_use(support/Text architectures/CompilerFlags architectures/Table)
 

@@ -1,4 +1,5 @@
-// The wrapper's rewriting. ../test_force_wrapper.py holds it against nvcc and against the audit.
+// The wrapper's rewriting. tests/force/test_force_wrapper.py holds it against nvcc and against the
+// audit.
 #include "../../detect/force/kernels.hpp"
 #include "../../detect/force/rewrite.hpp"
 #include "../../detect/force/system.hpp"

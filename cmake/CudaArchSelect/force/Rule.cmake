@@ -1,5 +1,5 @@
 # Which code a command builds under CUDA_ARCH_FORCE. This is the rule of detect/force/codes.hpp, for
-# the audit; tests/test_force_wrapper.py holds the two together.
+# the audit; tests/force/test_force_wrapper.py holds the two together.
 
 _cuda_arch_use(architectures/Code architectures/CompileSettings architectures/NvccFlags)
 

@@ -7,6 +7,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from force.test_force_wrapper import BLEND
 from harness import (
     APP,
     CMAKE,
@@ -22,7 +23,6 @@ from harness import (
     toolkit,
 )
 from project_cases import cases, replay
-from test_force_wrapper import BLEND
 
 FIXED = "set(CMAKE_CUDA_ARCHITECTURES 75)"
 LIBRARY = "add_library(app OBJECT kernel.cu)"

@@ -6,8 +6,8 @@ import shlex
 import shutil
 
 import pytest
+from entry.test_versions import RELEASE_1_1, current, including, release
 from harness import CMAKE, INCLUDE, PROJECT, Project, driver, expand, images, nvcc, run, tool
-from test_versions import RELEASE_1_1, current, including, release
 
 STOP = 'if(EXISTS "${CMAKE_SOURCE_DIR}/stop")\nmessage(FATAL_ERROR stop)\nendif()'
 KERNEL = '"${CMAKE_SOURCE_DIR}/kernel.cu"'

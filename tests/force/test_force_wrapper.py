@@ -7,9 +7,9 @@ import shutil
 import signal
 
 import pytest
+from architectures.test_flags import CASES, Command, random_command
 from differential.oracle import dry_run
 from harness import BUILD, CMAKE, KERNEL, MAIN, ROOT, expand, images, run, tool, toolkit
-from test_flags import CASES, Command, random_command
 
 WRAPPER = BUILD / "tests" / "wrapper"
 GUARD = "#if __CUDA_ARCH__ >= 900\n*p = 1;\n#endif\n"

@@ -3,7 +3,7 @@
 TEST_PROJECTS and TEST_SEED give the count and the first seed, and TEST_MODULE another copy of
 CudaArchSelect.cmake to judge. This file also runs as a script, without pytest or a build:
 
-    TEST_PROJECTS=2000 python3 tests/test_differential.py
+    TEST_PROJECTS=2000 python3 tests/audit/test_differential.py
 """
 
 import os

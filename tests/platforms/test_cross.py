@@ -2,7 +2,6 @@
 
 import json
 import os
-from pathlib import Path
 
 import pytest
 from harness import CMAKE, INCLUDE, ROOT, driver, example, images, need_cmake, run, script, tool
@@ -83,7 +82,7 @@ def test_the_probe_on_aarch64(tmp_path):
     source = ROOT / "detect" / "probe" / "probe.cpp"
     run(compiler, "-std=c++98", "-Wall", "-Wextra", "-Werror", source, "-o", program).quiet()
     for name, library in {"cuda": "libcuda.so.1", "nvml": "libnvidia-ml.so.1"}.items():
-        fake = Path(__file__).parent / "fake_driver" / f"{name}.cpp"
+        fake = ROOT / "tests" / "fake_driver" / f"{name}.cpp"
         run(compiler, "-std=c++17", "-shared", "-fPIC", fake, "-o", tmp_path / library).quiet()
 
     def machine(libraries=(tmp_path,), **more):

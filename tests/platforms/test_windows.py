@@ -5,8 +5,8 @@ import re
 
 import pytest
 import wine
+from force.test_force_wrapper import BLEND
 from harness import APP, ROOT, driver, images, run, tool
-from test_force_wrapper import BLEND
 from wine.stand_ins import Project as Vcxproj
 
 GTX_1060 = driver("6.1 NVIDIA GeForce GTX 1060", cuda="13.0", version="581.57")

@@ -11,7 +11,11 @@ CASES = [line.partition(" => ") for line in TEXT.splitlines() if line and line[0
 
 def test_each_gives_what_cmake_gives(project):
     lines = ["project(p CXX CUDA)", "add_executable(app main.cu)"]
-    lines += [f'include("{EVALUATOR.parents[1]}/support/Use.cmake")', "_cuda_arch_use(audit/read/Genex)"]
+    lines += [f'include("{EVALUATOR.parents[2]}/support/Use.cmake")']
+    lines += ["_cuda_arch_use(audit/read/Genex)"]
+        f'include("{EVALUATOR.parents[1]}/support/Use.cmake")',
+        "_cuda_arch_use(audit/read/Genex)",
+    ]
     for index, (given, _, expected) in enumerate(CASES):
         text = f"[=[{given.removeprefix('link ')}]=]"
         use = "LINK" if given.startswith("link ") else "CUDA"
