@@ -138,6 +138,14 @@ def test_no_other_module_excuses_a_stale_object(name):
     assert standings("e", code=1) == {name: "fails"}
 
 
+def test_allow_partial_passes_a_stale_object_but_no_module_that_fails():
+    install("p", {"p/_C.so": GOOD + BAD})
+    assert standings("e", "--allow-partial", code=0) == {"p": "partial"}
+    env("e", "--allow-partial").says("as --allow-partial was given")
+    install("q", {"q/_C.so": BAD})
+    assert standings("e", "--allow-partial", code=1) == {"p": "partial", "q": "fails"}
+
+
 def test_an_earlier_import_wins_over_a_path_from_the_build_machine(tmp_path):
     write("toolkit", {"libcublas.so.77": library(GOOD + BAD)})
     install(

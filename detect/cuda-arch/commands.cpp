@@ -118,7 +118,8 @@ int run_coverage(const Options& options) {
 
 int run_env(const Options& options) {
   const Layout layout = find_layout(options.prefix);
-  const Environment found = judge_environment(layout, wanted_gpus(options), show_progress);
+  const Environment found =
+      judge_environment(layout, wanted_gpus(options), options.allow_partial, show_progress);
   clear_progress();
   if (options.json)
     print_environment_json(found);

@@ -73,9 +73,10 @@ int run(const cuda_arch::Strings& arguments) {
     command->add_flag("--require-code", options.require_code,
                       "Fail if a PATH holds no device code");
     command->add_flag("--strict", options.strict, "Fail if any part of a named file does not load");
+  }
+  for (CLI::App* command : {check, env, coverage})
     command->add_flag("--allow-partial", options.allow_partial,
                       "Pass a file of which any part loads");
-  }
   for (CLI::App* command : {detect, inspect, check, env, coverage})
     command->add_flag("--json", options.json, "Print JSON");
   std::string plan;

@@ -89,9 +89,9 @@ void sort_in(Environment& environment, Installed installed, const Leftovers& lef
     environment.others.push_back(package);
     return;
   }
-  const Gpus& gpus = environment.survey.gpus;
-  for (size_t i = 0; i < gpus.size(); ++i)
-    installed.standings.push_back(standing_of(package.facts(), installed.loaded, gpus[i], i));
+  for (size_t i = 0; i < environment.survey.gpus.size(); ++i)
+    installed.standings.push_back(
+        standing_of(package.facts(), installed.loaded, environment.survey, i));
   environment.packages.push_back(std::move(installed));
 }
 
@@ -148,7 +148,8 @@ int Environment::exit_code() const {
   return survey.doubts_unread() ? 2 : 0;
 }
 
-Environment judge_environment(const Layout& layout, const Gpus& gpus, const Progress& progress) {
+Environment judge_environment(const Layout& layout, const Gpus& gpus, bool allow_partial,
+                              const Progress& progress) {
   const Inventory inventory = take_inventory(layout);
   const Packages& packages = inventory.packages;
   const Links links(layout, packages);
@@ -157,6 +158,7 @@ Environment judge_environment(const Layout& layout, const Gpus& gpus, const Prog
   environment.layout = layout;
   environment.archives = inventory.archives;
   environment.survey = read_files(inventory, links, gpus, progress);
+  environment.survey.allow_partial = allow_partial;
   environment.framework = find_framework(layout, packages);
   if (environment.framework.cuda)
     environment.nvcc = extension_compiler(layout.prefix);

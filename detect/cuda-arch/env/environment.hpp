@@ -46,6 +46,7 @@ struct Environment {
   int exit_code() const;
 };
 
-Environment judge_environment(const Layout& layout, const Gpus& gpus, const Progress& progress);
+Environment judge_environment(const Layout& layout, const Gpus& gpus, bool allow_partial,
+                              const Progress& progress);
 
 } // namespace cuda_arch

@@ -43,8 +43,9 @@ bool all_failing_lists(const Judgement& judgement, Test test) {
 // Tells the files that a package needs on a GPU from those that it has for other GPUs.
 class Extras {
 public:
-  Extras(const Known& known, const Loaded& loaded, int gpu, size_t gpu_index)
-      : package(known), capability(gpu), index(gpu_index) {
+  Extras(const Known& known, const Loaded& loaded, const Survey& survey, size_t gpu_index)
+      : package(known), capability(survey.gpus[gpu_index].capability), index(gpu_index),
+        allow_partial(survey.allow_partial) {
     uint64_t broken = 0;
     uint64_t all = 0;
     for (const File& file : loaded.files) {
@@ -91,6 +92,7 @@ private:
   const Known& package;
   int capability;
   size_t index;
+  bool allow_partial;
   bool has_main = false;
   bool mostly_broken = false; // by bytes
   std::vector<List> loading;
@@ -106,7 +108,7 @@ private:
       return judgement.verdict == Verdict::fails;
     // NVIDIA's libraries choose their kernels, but not the modules of its packages for Python.
     const bool chooses = package.nvidia && matches_any({"lib*", "*.dll"}, file_name(file.path));
-    return (judgement.incomplete && !chooses) ||
+    return (judgement.incomplete && !chooses && !allow_partial) ||
            (package.one_list && is_main(file) && loses_its_list(judgement));
   }
 
@@ -153,8 +155,9 @@ const Problem& main_problem(const File& file, const Gpu& gpu, size_t index) {
                            [&](const Problem& a, const Problem& b) { return rank(a) < rank(b); });
 }
 
-Standing standing_of(const Known& facts, const Loaded& loaded, const Gpu& gpu, size_t index) {
-  const Extras extras(facts, loaded, gpu.capability, index);
+Standing standing_of(const Known& facts, const Loaded& loaded, const Survey& survey, size_t index) {
+  const Gpu& gpu = survey.gpus[index];
+  const Extras extras(facts, loaded, survey, index);
   Standing standing;
   std::tuple<bool, Verdict, uint64_t> blame;
   for (size_t i = 0; i < loaded.files.size(); ++i) {

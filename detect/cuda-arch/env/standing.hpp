@@ -17,7 +17,7 @@ struct Standing {
 // Of a judgement that has problems, the one whose remedy is not in vain for another.
 const Problem& main_problem(const File& file, const Gpu& gpu, size_t index);
 
-// `index` is the GPU's.
-Standing standing_of(const Known& facts, const Loaded& loaded, const Gpu& gpu, size_t index);
+// `index` is the GPU's, among those of the survey.
+Standing standing_of(const Known& facts, const Loaded& loaded, const Survey& survey, size_t index);
 
 } // namespace cuda_arch

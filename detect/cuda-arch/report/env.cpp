@@ -114,8 +114,10 @@ void print_conclusion(const Environment& environment) {
                archives);
   } else if (partial) {
     const Installed& first = packages.front();
-    print_line("Only part of " + counted(partial, "package") +
-                   " loads. That passes, as the rest may be meant for other GPUs." + archives,
+    const char* why = environment.survey.allow_partial ? "--allow-partial was given."
+                                                       : "the rest may be meant for other GPUs.";
+    print_line("Only part of " + counted(partial, "package") + " loads. That passes, as " + why +
+                   archives,
                Colour::yellow);
     print_line("To see which kernels: cuda-arch check " + shell_word(culprit_on_disk(first)) +
                gpu_options(environment.survey.gpus[first.worst()]));
