@@ -259,6 +259,22 @@ def test_damaged_code_is_an_error_wherever_it_lies(tmp_path):
         assert judged[-1] == form.format("z")
 
 
+@pytest.mark.parametrize("name", ["cut.tgz", "cut.whl", "member.zip"])
+def test_a_failure_outranks_a_damaged_archive_in_a_folder(name, tmp_path):
+    library = host(tmp_path / "a.so", 80, "-shared").read_bytes()
+    members = {"a.so": library, "noise": NOISE}
+    damaged = {
+        "cut.tgz": tarred(members, "gz")[:99999],
+        "cut.whl": zipped(members)[:99999],
+        "member.zip": zipped({"a.so": library[:999]}),
+    }
+    for last, code in {GOOD: 2, BAD: 1}.items():
+        write({name: damaged[name], "z": last}, "d")
+        for command in ["check", "coverage"]:
+            assert cuda_arch(command, "d", "--gpu=9.0").says(name).code == code
+    assert outcome(f"d/{name}", "d/z")[0] == 2
+
+
 def test_a_file_that_may_not_be_opened_is_an_error_unless_named_like_data(tmp_path):
     shutil.copy(program(), "tool")
     tmp_path.chmod(0o755)

@@ -140,12 +140,12 @@ const Package* Environment::find(Text name) const {
 }
 
 int Environment::exit_code() const {
-  if (!survey.errors.empty())
+  if (survey.is_inconclusive())
     return 2;
   for (const Installed& each : packages)
     if (each.standings[each.worst()].verdict == Verdict::fails)
       return 1;
-  return survey.doubts_unread() ? 2 : 0;
+  return !survey.errors.empty() || survey.doubts_unread() ? 2 : 0;
 }
 
 Environment judge_environment(const Layout& layout, const Gpus& gpus, bool allow_partial,

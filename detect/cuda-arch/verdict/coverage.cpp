@@ -67,11 +67,11 @@ Gpus gpus_of_generation(Text text, const Driver& driver) {
 }
 
 int Coverage::exit_code() const {
-  if (!survey.errors.empty())
+  if (survey.is_inconclusive())
     return 2;
   if (std::any_of(gpus.begin(), gpus.end(), [](const Reach& reach) { return reach.refused; }))
     return 1;
-  if (survey.doubts_unread())
+  if (!survey.errors.empty() || survey.doubts_unread())
     return 2;
   return survey.without_code.empty() ? 0 : 1;
 }

@@ -205,11 +205,15 @@ void run(Job& job, const Task& task) {
       job.files.push_back(std::move(file));
   };
 
+  bool is_archive = job.origin == Job::Origin::image_folder;
   try {
-    if (job.origin == Job::Origin::image_folder)
+    if (is_archive) {
       scan_image_folder(job.path, visitor);
-    else
-      scan(job.path, Source::open(job.path), !job.in_folder(), visitor);
+    } else {
+      const Source source = Source::open(job.path);
+      scan(job.path, source, !job.in_folder(), visitor);
+      is_archive = !job.errors.empty() && packing_of(source.peek(0, 4096));
+    }
   } catch (const std::bad_alloc&) {
     visitor.failed(job.path, "there is not enough memory to read it");
   } catch (const Error& error) { // it cannot be opened
@@ -218,6 +222,8 @@ void run(Job& job, const Task& task) {
     else
       visitor.failed(job.path, error.what());
   }
+  for (Unreadable& error : job.errors)
+    error.in_found_archive = is_archive && job.in_folder();
   sort_by_path(job.files);
   sort_by_path(job.errors);
   sort_by_path(job.unread);
@@ -289,14 +295,19 @@ bool Survey::doubts_unread() const {
          (!unread.empty() && (strict || std::none_of(files.begin(), files.end(), has_code)));
 }
 
+bool Survey::is_inconclusive() const {
+  return std::any_of(errors.begin(), errors.end(),
+                     [](const Unreadable& error) { return !error.in_found_archive; });
+}
+
 int Survey::exit_code() const {
-  if (!errors.empty())
+  if (is_inconclusive())
     return 2;
   for (const File& file : files)
     for (const Judgement& judgement : file.judgements)
       if (refuses(file, judgement))
         return 1;
-  if (doubts_unread())
+  if (!errors.empty() || doubts_unread())
     return 2;
   if (!without_code.empty())
     return 1;

@@ -32,7 +32,8 @@ struct File {
 struct Unreadable {
   std::string path;
   std::string cause;
-  bool likely_code = false; // of an unread file: it is no mere data, by its name and start
+  bool likely_code = false;      // of an unread file: it is no mere data, by its name and start
+  bool in_found_archive = false; // of an error: it is, or lies in, an archive that nobody named
 };
 
 struct Survey {
@@ -48,6 +49,8 @@ struct Survey {
   Strings without_code; // the paths that fail --require-code
 
   bool was_read_in_full(const File& file) const;
+  // Whether an error outranks any failure, as all do but damage to an archive in a folder.
+  bool is_inconclusive() const;
   // Whether the unread files forbid a pass. Those that are likely to be data do so only under
   // `strict`, or if no other file has device code.
   bool doubts_unread() const;
