@@ -131,7 +131,11 @@ def test_data_files_are_passed_over_in_silence(tmp_path):
         "empty.bz2": bz2.compress(b""),
         "empty.zip": zipped({}),
         "empty.tgz": tarred({}, "gz"),
-        "empty.so": b"",
+        "empty.o": b"",
+        "libcuda.so.550.54.14": b"",
+        "libnvidia-ml.so.1": b"",
+        ".wh.libk.so": b"",
+        "trailer.tar": tarred({"text": b"a"}) + NOISE,
         "model.pth.tar": b"\x80\2" + NOISE,
         "script.so": b"INPUT(libk.so.1)\n",
         "cut-late.gz": gzip.compress(NOISE)[:99999],
@@ -152,6 +156,7 @@ def test_what_might_hold_code_is_said_and_hides_nothing(tmp_path):
         "cut.tgz": tarred({"noise": NOISE}, "gz")[:99999],
         "cut.zip": zipped({"noise": NOISE})[:99999],
         "data.tar.gz": tarred({"noise": NOISE}, "gz")[:99999],
+        "empty.so": b"",
         "empty.zip": b"",
         "half.part": tarred({"noise": NOISE}, "xz")[:99999],
         "pointer.7z": b"version https://git-lfs.github.com/spec/v1\n",
@@ -171,7 +176,7 @@ def test_what_might_hold_code_is_said_and_hides_nothing(tmp_path):
         for path, form in {"d": "d/{}", "a.whl": "a.whl({})", "a.tgz": "a.tgz({})"}.items():
             assert outcome(path) == (code, [form.format("z")], [], [form.format(n) for n in odd])
     for command in [["inspect"], ["check", "--gpu=9.0"]]:
-        cuda_arch(*command, "d").says("16 files that might hold code", "d/a.rpm: an RPM package")
+        cuda_arch(*command, "d").says("17 files that might hold code", "d/a.rpm: an RPM package")
 
     refused(cuda_arch("inspect", "d/a.rpm"), "an RPM package; unpack it first")
     for name, data in odd.items():
@@ -209,6 +214,25 @@ def test_a_zip_file_is_read_after_any_prefix(tmp_path, monkeypatch):
             assert outcome("app", "a.whl", "b") == (1, paths, [], [])
     write({"d/app": NOISE + zipped({"k": BAD}) + bytes(9999)})
     assert outcome("d") == (1, ["d/app(k)"], [], [])
+
+
+def test_a_zip_file_after_a_long_launcher_that_does_not_say_so():
+    app = b"@echo off\r\n" * 999 + zipped({"k": BAD})
+    write({"a.tgz": tarred({"app": app}, "gz"), "a.zip": zipped({"app.bat": app})})
+    assert outcome("a.tgz", "a.zip") == (1, ["a.tgz(app)(k)", "a.zip(app.bat)(k)"], [], [])
+    filler = b"\n" * (17 << 20)
+    write({"b.tgz": tarred({"app": filler + app, "data": filler, "z": GOOD}, "gz")})
+    assert outcome("b.tgz") == (2, ["b.tgz(z)"], [], ["b.tgz(app)"])
+
+
+@pytest.mark.parametrize("padding", [0, 512, 55296 - 512, 300_032])
+def test_concatenated_tar_files(padding):
+    parts = [{"i": GOOD}, {"noise": NOISE, "j": GOOD}, {"k": BAD}]
+    tars = [tarred(part) + bytes(padding) for part in parts]
+    joined = {"a.tar": b"".join(tars), "b.tgz": b"".join(map(gzip.compress, tars))}
+    write(joined | {"c.txz": lzma.compress(b"".join(tars))})
+    for name in [*joined, "c.txz"]:
+        assert outcome(name) == (1, [f"{name}({member})" for member in "ijk"], [], [])
 
 
 def test_a_cut_zip_file_is_not_taken_for_the_one_inside_it():

@@ -47,6 +47,13 @@ def test_a_needed_library_may_be_anywhere_in_the_environment_or_on_the_loaders_p
     assert standings("e", code=0) == {"p": "jit"}
 
 
+def test_an_empty_library_is_no_pass_unless_it_was_installed_so():
+    install("p", {"p/_C.so": GOOD, "p/tests/fake.so": b""})
+    assert standings("e", code=0) == {"p": "jit"}
+    write(f"e/{SITE}", {"p/_C.so": b""})
+    assert env("e").says("_C.so: the library is empty").code == 2
+
+
 def test_a_plug_in_may_lack_its_library():
     plug_in = library(b"", "libnvinfer.so.77")
     install(

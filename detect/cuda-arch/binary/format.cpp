@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 
+#include "base/glob.hpp"
 #include "binary/archive/ar.hpp"
 #include "binary/elf.hpp"
 #include "binary/host.hpp"
@@ -142,9 +143,24 @@ bool is_named_like_code(Text path) {
   std::string name = lower_name(path);
   if (ends_with_any(name, {".gz", ".xz", ".bz2", ".zst", ".lz", ".lz4", ".lzma"}))
     name.erase(name.rfind('.'));
+  return is_named_like_library(name) ||
+         ends_with_any(name, {".a", ".o", ".exe", ".lib", ".obj", ".cubin", ".fatbin"});
+}
+
+bool is_named_like_library(Text path) {
+  const std::string name = lower_name(path);
   return !dotted_numbers(after(name, ".so.")).empty() ||
-         ends_with_any(name, {".so", ".a", ".o", ".dll", ".pyd", ".exe", ".lib", ".obj", ".cubin",
-                              ".fatbin"});
+         ends_with_any(name, {".so", ".dll", ".pyd"});
+}
+
+bool is_named_like_mount_point(Text path) {
+  return matches_any({"libcuda.so*", "libcudadebugger.so*", "libnvcuvid.so*", "libnvoptix.so*",
+                      "*nvidia*", "libdxcore.so"},
+                     lower_name(path));
+}
+
+bool is_named_like_launcher(Text path) {
+  return ends_with_any(lower_name(path), {".bat", ".cmd", ".jar", ".pyz", ".pex"});
 }
 
 bool is_named_like_data(Text path) {

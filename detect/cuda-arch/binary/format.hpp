@@ -29,7 +29,13 @@ bool mentions_cuda(const Source& file);
 
 // Such as libfoo.so.1 and foo.dll.
 bool is_named_like_code(Text path);
-// Has some other extension.
+// Of those, the shared libraries.
+bool is_named_like_library(Text path);
+// A library of the driver, for which a container runtime leaves an empty file in an image.
+bool is_named_like_mount_point(Text path);
+// Such as app.bat and app.jar, which may be a script before a zip file.
+bool is_named_like_launcher(Text path);
+// Has an extension, and is not named like code.
 bool is_named_like_data(Text path);
 // Such as a wheel, or the part of a package or image that holds the files.
 bool is_named_like_package(Text path);

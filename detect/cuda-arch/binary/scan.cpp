@@ -29,6 +29,7 @@ struct Entry {
   std::atomic<bool> is_code = false;
   bool is_archive = false; // it has members, or is the zeros of an empty tar file
   bool was_compressed = false;
+  bool is_unpacked_anyway = false; // as the members of a .tgz are, to get to the next
 
   // Where it is in a tar file that is in another, and so may be part of a container image:
   Layer* layer = nullptr;      // takes its members
@@ -66,6 +67,8 @@ Text stand_in_for_code(const Entry& entry, Input& input) {
   if (starts_with(head, "version https://git-lfs.") &&
       (is_named_like_code(entry.name) || is_named_like_archive(entry.name)))
     return "a Git LFS pointer; run git lfs pull";
+  if (head.empty() && is_named_like_library(entry.name) && !is_named_like_mount_point(entry.name))
+    return "the library is empty";
   if (starts_with(head, "#!")) {
     const Source script = input.whole();
     if (contains(script.peek(script.size() - std::min<uint64_t>(script.size(), Input::kHead),
@@ -80,15 +83,31 @@ Text stand_in_for_code(const Entry& entry, Input& input) {
   return head.empty() ? "the archive is empty" : "named like an archive, but of no known format";
 }
 
+constexpr uint64_t kHeldOnChance = 16 * limit::kMiB;
+
 // To see the end of a compressed member, all of it must be unpacked.
 bool is_zip_after_prefix(const Entry& entry, Input& input) {
   const Text head = input.head();
   if (head.size() < Input::kHead && !contains(head, "PK\x05\x06"))
     return false;
-  const bool is_cheap = input.in_place() && !input.is_slow_to_go_back();
+  const bool is_cheap = input.in_place()
+                            ? !input.is_slow_to_go_back()
+                            : entry.is_unpacked_anyway && input.expected_size() <= kHeldOnChance;
   return (is_cheap || starts_with(head, "#!") || contains(head, "PK\x03\x04") ||
-          is_named_like_archive(entry.name) || entry.is_code) &&
+          is_named_like_archive(entry.name) || is_named_like_launcher(entry.name) ||
+          entry.is_code) &&
          ends_as_zip(input.whole());
+}
+
+// For what is too large to hold on that chance. It reads the input to its end.
+bool streams_as_zip(Input& input) {
+  constexpr size_t kEndRecord = 22;
+  std::string end;
+  for (Text block = input.next(); !block.empty(); block = input.next()) {
+    end += block.substr(block.size() - std::min(block.size(), kEndRecord));
+    end.erase(0, end.size() - std::min(end.size(), kEndRecord));
+  }
+  return starts_with(end, "PK\x05\x06");
 }
 
 class Scanner {
@@ -210,8 +229,10 @@ private:
     const std::optional<Text> binary = closed_binary(head);
     const bool has_cuda = (binary || is_odd) && mentions_cuda(input.whole());
     entry.is_archive = is_empty_tar(entry, input);
-    const Text cause =
+    Text cause =
         has_cuda ? binary.value_or("a file of no known format") : stand_in_for_code(entry, input);
+    if (entry.is_unpacked_anyway && !input.in_place() && streams_as_zip(input))
+      cause = "a zip file after a launcher; unpack the archive around it first";
     if (binary || is_odd || head.size() < Input::kHead)
       input.finish();
     if (!cause.empty())
@@ -307,6 +328,7 @@ private:
 
     const bool is_tar = packing_of(plain.head()) == Packing::tar;
     entry.was_compressed = true;
+    entry.is_unpacked_anyway = false;
     entry.depth += is_tar ? 0 : 1;
     read(entry, plain);
     if (entry.wanted || entry.is_code)
@@ -338,6 +360,7 @@ private:
         continue;
 
       Input data = sequence.data();
+      member.is_unpacked_anyway = sequence.unpacks_anyway();
       if (packing == Packing::tar && !member.reported)
         visit_image_part(member, next->name, data, images, &sequence);
       else

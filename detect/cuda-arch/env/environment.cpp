@@ -17,12 +17,21 @@ Framework find_framework(const Layout& layout, const Packages& packages) {
   return {};
 }
 
+// A library that was installed empty has lost nothing.
+bool is_placeholder(const Package& package, const std::string& path) {
+  const auto recorded = package.sizes.find(path);
+  std::error_code ignored;
+  return recorded != package.sizes.end() && recorded->second == 0 && fs::is_empty(path, ignored);
+}
+
 Survey read_files(const Inventory& inventory, const Links& links, const Gpus& gpus,
                   const Progress& progress) {
   const Strings outside = links.outside();
   std::set<std::string> paths(outside.begin(), outside.end());
   for (const Package& package : inventory.packages)
-    paths.insert(package.files.begin(), package.files.end());
+    for (const std::string& path : package.files)
+      if (!is_placeholder(package, path))
+        paths.insert(path);
   Survey survey = survey_found({paths.begin(), paths.end()}, gpus, progress);
   survey.errors.insert(survey.errors.end(), inventory.errors.begin(), inventory.errors.end());
   survey.unread.insert(survey.unread.end(), inventory.unread.begin(), inventory.unread.end());

@@ -41,6 +41,8 @@ public:
   const std::optional<Source>& in_place() const { return source; }
   // True of a member of a zip file.
   bool is_slow_to_go_back() const { return verify != nullptr; }
+  // What the container says, of bytes that are not in place.
+  uint64_t expected_size() const { return stated_size; }
   // Enough to tell the format. If it is short because of damage, `finish` says so.
   Text head();
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "base/system.hpp"
 
@@ -59,28 +60,31 @@ Member member_of(archive_entry* entry) {
 } // namespace
 
 Sequence::Sequence(Input& file, Packing kind, Budget& shared)
-    : input(file), packing(kind), budget(shared), reader(archive_read_new(), archive_read_free) {
-  if (!reader)
-    throw std::bad_alloc();
+    : input(file), packing(kind), budget(shared), reader(nullptr, archive_read_free) {
   // Its list of members is at the end. Until that is written, the header gives it no size, which
   // libarchive takes for an empty archive.
   if (packing == Packing::seven_zip && input.whole().size() > 32 &&
       field<uint64_t>(input.head(), 20) == 0)
     throw Error("truncated or corrupt: the 7z file was never finished");
   input.seek(0);
-  enable(reader.get(), packing);
-  if (system::kWindows)
-    archive_read_set_format_option(reader.get(), nullptr, "hdrcharset", "UTF-8");
   open();
 }
 
 void Sequence::open() {
+  opened = false;
+  reader.reset(archive_read_new());
+  if (!reader)
+    throw std::bad_alloc();
+  enable(reader.get(), packing);
+  if (system::kWindows)
+    archive_read_set_format_option(reader.get(), nullptr, "hdrcharset", "UTF-8");
+
   const auto read = [](archive*, void* data, const void** buffer) -> la_ssize_t {
     Sequence& self = *static_cast<Sequence*>(data);
     try {
-      const Text block = self.input.next();
-      *buffer = block.data();
-      return static_cast<la_ssize_t>(block.size());
+      self.block = self.pending.empty() ? self.input.next() : std::exchange(self.pending, {});
+      *buffer = self.block.data();
+      return static_cast<la_ssize_t>(self.block.size());
     } catch (const std::exception&) {
       self.input_error = std::current_exception();
       return ARCHIVE_FATAL;
@@ -115,6 +119,28 @@ void Sequence::open() {
   opened = true;
 }
 
+// Goes on with a tar file that follows the end of this one, as after `cat a.tar b.tar`.
+// libarchive's option for that calls any other trailer damage, and reads padding without limit.
+bool Sequence::resume() {
+  const uint64_t end = base + static_cast<uint64_t>(archive_filter_bytes(reader.get(), 0));
+  std::string rest(
+      block.substr(block.size() - std::min<uint64_t>(block.size(), input.tell() - end)));
+  for (bool more = true; more;) {
+    rest.erase(0, rest.find_first_not_of('\0'));
+    more = rest.size() < Input::kHead && input.tell() - end < limit::kMiB;
+    const Text next = more ? input.next() : Text();
+    more = !next.empty();
+    rest += next;
+  }
+  if (packing_of(rest) != Packing::tar)
+    return false;
+  base = input.tell() - rest.size();
+  resumed = std::move(rest);
+  pending = resumed;
+  open();
+  return true;
+}
+
 void Sequence::fail(int64_t status) {
   fatal = fatal || status == ARCHIVE_FATAL;
   if (input_error)
@@ -134,19 +160,21 @@ void Sequence::fail(int64_t status) {
 
 std::optional<Member> Sequence::next() {
   archive_entry* entry = nullptr;
-  const int status = archive_read_next_header(reader.get(), &entry);
+  int status = archive_read_next_header(reader.get(), &entry);
+  while (status == ARCHIVE_EOF && !input_error && packing == Packing::tar && resume())
+    status = archive_read_next_header(reader.get(), &entry);
   if (status == ARCHIVE_EOF && !input_error)
     return std::nullopt;
   // A warning is about a name that the locale cannot show.
   if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
     fail(ARCHIVE_FATAL);
 
-  start = static_cast<uint64_t>(archive_filter_bytes(reader.get(), 0));
+  start = base + static_cast<uint64_t>(archive_filter_bytes(reader.get(), 0));
   size = static_cast<uint64_t>(archive_entry_size(entry));
   sparse = archive_entry_sparse_count(entry) > 0;
   if (packing == Packing::seven_zip) // passing over a member unpacks it too
     budget.spend(size);
-  else if (packing == Packing::tar && !sparse && !input.in_place())
+  else if (unpacks_anyway())
     budget.require(size);
   return member_of(entry);
 }

@@ -32,11 +32,14 @@ public:
   size_t read(char* into, size_t wanted);
   // After the last member: whether a tar file just stops, as when it is cut between two.
   bool lacks_end_mark() const;
+  // Whether passing over the last member takes unpacking it, so that reading it is nearly free.
+  bool unpacks_anyway() const { return packing == Packing::tar && !sparse && !input.in_place(); }
   // Whether an error has left the remaining members out of reach.
   bool broken() const { return fatal; }
 
 private:
   void open();
+  bool resume();
   [[noreturn]] void fail(int64_t status);
 
   Input& input;
@@ -44,6 +47,10 @@ private:
   Budget& budget;
   std::unique_ptr<archive, int (*)(archive*)> reader;
   std::exception_ptr input_error; // must not pass through C
+  Text block;                     // the last that libarchive was given
+  std::string resumed;            // the start of a tar file that follows another
+  Text pending;                   // what it is given next, before any more of the input
+  uint64_t base = 0;              // where in the input it began
   bool opened = false;
   bool fatal = false;
 
