@@ -71,6 +71,22 @@ def test_a_plug_in_may_lack_its_library():
     assert standings("e", code=1)["p"] == "fails"
 
 
+def test_a_package_without_kernels_is_held_to_its_runtime():
+    old, new = (["e", "--gpu=9.0", f"--driver={driver}"] for driver in ["12.4", "13.0"])
+    files = {
+        "p/_C.so": library(b"", "libbind.so", "libhelp.so"),
+        "p/libbind.so": library(b"", "libcudart.so.13"),
+        "p/libhelp.so": library(),
+        "p.libs/libcudart.so.13": library(),
+    }
+    install("p", files)
+    assert standings(*new, code=0) == {}
+    assert standings(*old, code=1) == {"p": "fails"}
+    env(*old).says("runtime that it links needs a driver for CUDA 13.0", "To fix p: update")
+    install("p", files | {"p/_cpu.so": library()})
+    assert standings(*old, code=0) == {"p": "partial"}
+
+
 def test_the_module_that_links_the_kernels_must_load_too():
     module = "p/_C.cpython-312-x.so"
     install("p", {module: library(b"", "libk.so", "libcudart.so.11.0"), "p/libk.so": library(GOOD)})

@@ -38,6 +38,26 @@ Survey read_files(const Inventory& inventory, const Links& links, const Gpus& gp
   return survey;
 }
 
+// A package without kernels, such as a binding to cuBLAS, stops all the same if its CUDA runtime is
+// too new for the driver. That takes reading more of a file, so it is not asked of the others.
+void judge_runtimes(std::vector<Loaded>& loaded, const Packages& packages, const Links& links,
+                    const Gpus& gpus, const Progress& progress) {
+  std::vector<size_t> without_kernels;
+  std::set<std::string> paths;
+  for (size_t i = 0; i < packages.size(); ++i) {
+    const bool has_own_code = !loaded[i].files.empty() && loaded[i].files.front().needed_by.empty();
+    if (has_own_code || loaded[i].obstacle || packages[i].facts().nvidia)
+      continue;
+    without_kernels.push_back(i);
+    for (const auto& [name, path] : packages[i].libraries)
+      paths.insert(path);
+  }
+  const std::vector<File> stopped =
+      with_newer_runtime({paths.begin(), paths.end()}, gpus, progress);
+  for (const size_t i : without_kernels)
+    add_stopped(loaded[i], packages[i], stopped, links);
+}
+
 // Changing PyTorch to another major version of CUDA leaves the old one's libraries installed. One
 // that nothing requires or links may still be opened by name, but only by code for its own version.
 class Leftovers {
@@ -178,6 +198,7 @@ Environment judge_environment(const Layout& layout, const Gpus& gpus, bool allow
   std::vector<Loaded> loaded;
   for (const Package& package : packages)
     loaded.push_back(find_loaded(package, files, links, environment.framework.cuda));
+  judge_runtimes(loaded, packages, links, gpus, progress);
   const Usage usage(packages, loaded, links);
   std::vector<Installed> judged;
   for (size_t i = 0; i < packages.size(); ++i) {

@@ -251,4 +251,31 @@ Loaded find_loaded(const Package& package, const FilesByPath& files, const Links
   return loaded;
 }
 
+void add_stopped(Loaded& loaded, const Package& package, const std::vector<File>& stopped,
+                 const Links& links) {
+  std::vector<File> own;
+  for (const File& file : stopped)
+    if (package.files.count(file.path) && is_for_python(package.python, file.path))
+      own.push_back(file);
+  if (own.empty())
+    return;
+  Strings libraries;
+  for (const auto& [name, path] : package.libraries)
+    if (is_for_python(package.python, path))
+      libraries.push_back(path);
+  // One that another links, such as a bundled libgomp, is no way into the package.
+  const std::set<std::string> linked = links.closure(libraries).paths;
+  const auto does_without = [&](const std::string& path) {
+    const std::set<std::string> needed = links.closure({path}).paths;
+    return !linked.count(path) && std::none_of(own.begin(), own.end(), [&](const File& file) {
+      return file.path == path || needed.count(file.path);
+    });
+  };
+  const bool are_plugins = std::any_of(libraries.begin(), libraries.end(), does_without);
+  if (are_plugins && !loaded.files.empty()) // the code that it links from outside decides
+    return;
+  loaded.are_plugins = are_plugins;
+  loaded.files.insert(loaded.files.begin(), own.begin(), own.end());
+}
+
 } // namespace cuda_arch

@@ -22,12 +22,13 @@ struct Obstacle {
 };
 
 struct Loaded {
-  std::vector<File> files; // with kernels; `needed_by` is set for those from outside
+  std::vector<File> files; // with kernels, or stopped; `needed_by` is set for those from outside
   Obstacle obstacle;
   std::vector<Library> unloadable; // what is missing for modules that it may do without
   // What its main libraries link, or else its files with kernels and the modules that lead to them.
   std::map<std::string, std::set<std::string>> linked;
   std::set<std::string> passed_over; // its libraries for other versions of CUDA
+  bool are_plugins = false;          // `files` have no kernels, and other modules do without them
 };
 
 using FilesByPath = std::multimap<Text, const File*>;
@@ -35,6 +36,11 @@ using FilesByPath = std::multimap<Text, const File*>;
 // `cuda` is the version of the environment's PyTorch, if that is known.
 Loaded find_loaded(const Package& package, const FilesByPath& files, const Links& links,
                    Version cuda);
+
+// Of a package without kernels, adds the libraries that are among the `stopped`: those whose CUDA
+// runtime is too new for a driver.
+void add_stopped(Loaded& loaded, const Package& package, const std::vector<File>& stopped,
+                 const Links& links);
 
 // The same for the builds of one module for several GPUs or CUDA versions, of which a package
 // picks one.

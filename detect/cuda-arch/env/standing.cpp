@@ -184,7 +184,7 @@ Standing standing_of(const Known& facts, const Loaded& loaded, const Survey& sur
                                             loaded.obstacle.kind != Obstacle::Kind::not_found);
   if (loaded.obstacle)
     standing.verdict = Verdict::fails;
-  if (standing.verdict == Verdict::fails && facts.optional)
+  if (standing.verdict == Verdict::fails && (facts.optional || loaded.are_plugins))
     standing.verdict = Verdict::partial;
   // One of NVIDIA's that has SASS only for older GPUs lacks kernels, rather than chooses them.
   const auto is_outdated = [&](const File& file) { return file.predates(gpu); };

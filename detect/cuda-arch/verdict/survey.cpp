@@ -258,6 +258,18 @@ void gather(Survey& result, std::vector<Job> jobs) {
   }
 }
 
+Survey read_found(const Strings& paths, const Task& task, const Progress& progress) {
+  std::vector<Job> jobs;
+  jobs.reserve(paths.size());
+  for (const std::string& path : paths)
+    jobs.emplace_back(path, Job::Origin::folder);
+  run_all(jobs, 0, task, progress);
+  Survey result;
+  result.gpus = task.gpus;
+  gather(result, std::move(jobs));
+  return result;
+}
+
 } // namespace
 
 bool File::predates(const Gpu& gpu) const {
@@ -358,15 +370,19 @@ Survey survey(const Strings& paths, const Gpus& gpus, Follow follow, const Progr
 }
 
 Survey survey_found(const Strings& paths, const Gpus& gpus, const Progress& progress) {
-  std::vector<Job> jobs;
-  jobs.reserve(paths.size());
-  for (const std::string& path : paths)
-    jobs.emplace_back(path, Job::Origin::folder);
-  run_all(jobs, 0, {gpus, Detail::causes, false}, progress);
-  Survey result;
-  result.gpus = gpus;
-  gather(result, std::move(jobs));
-  return result;
+  return read_found(paths, {gpus, Detail::causes, /*with_hosts=*/false}, progress);
+}
+
+std::vector<File> with_newer_runtime(const Strings& paths, const Gpus& gpus,
+                                     const Progress& progress) {
+  if (std::none_of(gpus.begin(), gpus.end(), [](const Gpu& gpu) { return gpu.driver.cuda; }))
+    return {};
+  const auto fails = [](const Judgement& each) { return each.verdict == Verdict::fails; };
+  std::vector<File> failing;
+  for (File& file : read_found(paths, {gpus, Detail::causes, /*with_hosts=*/true}, progress).files)
+    if (std::any_of(file.judgements.begin(), file.judgements.end(), fails))
+      failing.push_back(std::move(file));
+  return failing;
 }
 
 } // namespace cuda_arch

@@ -78,4 +78,8 @@ Survey survey(const Strings& paths, const Gpus& gpus, Follow follow, const Progr
 // For files that nobody named: each is read as if it lay in a folder.
 Survey survey_found(const Strings& paths, const Gpus& gpus, const Progress& progress);
 
+// For files without kernels: those whose CUDA runtime is too new for the driver of some GPU.
+std::vector<File> with_newer_runtime(const Strings& paths, const Gpus& gpus,
+                                     const Progress& progress);
+
 } // namespace cuda_arch
