@@ -4,16 +4,15 @@ import re
 
 from harness import ROOT
 
-EVALUATOR = ROOT / "cmake" / "CudaArchSelect" / "audit" / "Genex.cmake"
+EVALUATOR = ROOT / "cmake" / "CudaArchSelect" / "audit" / "read" / "Genex.cmake"
 TEXT = (ROOT / "tests" / "cases" / "expressions.txt").read_text()
 CASES = [line.partition(" => ") for line in TEXT.splitlines() if line and line[0] != "#"]
 
 
 def test_each_gives_what_cmake_gives(project):
     lines = ["project(p CXX CUDA)", "add_executable(app main.cu)"]
-    lines += [f'include("{EVALUATOR.parents[2]}/support/Use.cmake")']
-    lines += ["_cuda_arch_use(audit/read/Genex)"]
-        f'include("{EVALUATOR.parents[1]}/support/Use.cmake")',
+    lines += [
+        f'include("{EVALUATOR.parents[2]}/support/Use.cmake")',
         "_cuda_arch_use(audit/read/Genex)",
     ]
     for index, (given, _, expected) in enumerate(CASES):
