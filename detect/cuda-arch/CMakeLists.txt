@@ -33,8 +33,12 @@ file(READ "${module}/advice.json" advice)
 file(READ "${module}/names.json" names)
 file(READ "${module}/spellings.json" spellings)
 file(STRINGS "${module}/VERSION" version)
-configure_file(machine/embedded.cpp.in embedded.cpp @ONLY)
+configure_file(gpu/embedded.cpp.in embedded.cpp @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS env/packages.json)
+file(READ env/packages.json packages)
+configure_file(env/packages.cpp.in packages.cpp @ONLY)
 
+# A folder includes only those before it, which a test checks.
 add_library(
   cuda_arch_core STATIC
   base/code.cpp
@@ -42,13 +46,29 @@ add_library(
   base/hwcaps.cpp
   base/source.cpp
   base/system_${system}.cpp
+  base/terminal.cpp
   base/text.cpp
+  gpu/detect.cpp
+  gpu/generations.cpp
+  gpu/gpu.cpp
+  gpu/names.cpp
+  gpu/spellings.cpp
+  gpu/table.cpp
+  gpu/unknown.cpp
+  paste/csv.cpp
+  paste/machine.cpp
+  paste/machine_file.cpp
+  paste/pasted.cpp
+  paste/saved.cpp
+  paste/sightings.cpp
+  paste/stated.cpp
   binary/archive/ar.cpp
   binary/archive/inflate.cpp
   binary/archive/input.cpp
   binary/archive/layers.cpp
   binary/archive/sequence.cpp
   binary/archive/zip.cpp
+  binary/cpu.cpp
   binary/cubin.cpp
   binary/device_code.cpp
   binary/dlls.cpp
@@ -63,41 +83,50 @@ add_library(
   binary/runtime.cpp
   binary/scan.cpp
   binary/tile.cpp
-  commands.cpp
-  machine/csv.cpp
-  machine/describe.cpp
-  machine/detect.cpp
-  machine/gpu.cpp
-  machine/machine_file.cpp
-  machine/names.cpp
-  machine/pasted.cpp
-  machine/saved.cpp
-  machine/sightings.cpp
-  machine/spellings.cpp
-  machine/stated.cpp
-  machine/table.cpp
-  machine/unknown.cpp
-  report/advice.cpp
-  report/check.cpp
-  report/coverage.cpp
-  report/json.cpp
-  report/remedies.cpp
-  report/terminal.cpp
-  report/text.cpp
-  verdict/coverage.cpp
-  verdict/cpu.cpp
   verdict/gate.cpp
   verdict/judge.cpp
   verdict/partial.cpp
   verdict/rule.cpp
   verdict/survey.cpp
   verdict/vendor.cpp
+  report/advice.cpp
+  report/json.cpp
+  report/remedies.cpp
+  report/text.cpp
+  options/options.cpp
+  detect/command.cpp
+  detect/report.cpp
+  check/command.cpp
+  check/json.cpp
+  check/text.cpp
+  coverage/command.cpp
+  coverage/coverage.cpp
+  coverage/json.cpp
+  coverage/text.cpp
+  env/command.cpp
+  env/compilers.cpp
+  env/disk.cpp
+  env/environment.cpp
+  env/inventory.cpp
+  env/known.cpp
+  env/layout.cpp
+  env/links.cpp
+  env/loaded.cpp
+  env/metadata.cpp
+  env/report/advice.cpp
+  env/report/change.cpp
+  env/report/json.cpp
+  env/report/notes.cpp
+  env/report/repair.cpp
+  env/report/text.cpp
+  env/standing.cpp
+  env/usage.cpp
   verify/parts.cpp
   verify/plan.cpp
   verify/verify.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp"
+  "${CMAKE_CURRENT_BINARY_DIR}/packages.cpp"
 )
-include(env/Sources.cmake)
 # As one file it compiles in a quarter of the time. Whatever includes <windows.h> stays apart.
 # Clang's analyser follows a file's includes only if its name has "UnifiedSource".
 if(NOT DEFINED CMAKE_UNITY_BUILD)
@@ -105,7 +134,7 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
 endif()
 set_target_properties(cuda_arch_core PROPERTIES UNITY_BUILD_MODE GROUP)
 get_target_property(sources cuda_arch_core SOURCES)
-list(FILTER sources EXCLUDE REGEX "^(base/system_|binary/archive/sequence|machine/detect)")
+list(FILTER sources EXCLUDE REGEX "^(base/system_|binary/archive/sequence|gpu/detect)")
 set_property(SOURCE ${sources} PROPERTY UNITY_GROUP UnifiedSource)
 target_compile_features(cuda_arch_core PUBLIC cxx_std_17)
 target_include_directories(cuda_arch_core PUBLIC .)

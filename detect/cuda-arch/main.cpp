@@ -2,9 +2,12 @@
 #include <CLI/CLI.hpp>
 
 #include "base/system.hpp"
-#include "commands.hpp"
-#include "machine/detect.hpp"
-#include "report/terminal.hpp"
+#include "base/terminal.hpp"
+#include "check/command.hpp"
+#include "coverage/command.hpp"
+#include "detect/command.hpp"
+#include "env/command.hpp"
+#include "gpu/detect.hpp"
 #include "verify/verify.hpp"
 
 namespace {

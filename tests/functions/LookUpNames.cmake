@@ -1,5 +1,5 @@
 # For each line of the file NAMES, prints the capabilities that it may mean and, with EXPLAIN, why
-# it is refused. tests/tool/look_up_names.cpp does the same for the tool.
+# it is refused. tests/tool/gpu/look_up_names.cpp does the same for the tool.
 cmake_minimum_required(VERSION 3.22...4.5)
 include("${CMAKE_CURRENT_LIST_DIR}/../../cmake/CudaArchSelect/support/Use.cmake")
 _cuda_arch_use(support/Text declared/Declared declared/UnknownName)

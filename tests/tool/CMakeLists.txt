@@ -2,23 +2,25 @@
 
 option(CUDA_ARCH_FUZZ "Link the fuzz targets with libFuzzer, as scripts/fuzz does" OFF)
 
-foreach(name IN ITEMS archive binary env force layers loader machine)
+file(GLOB fuzz_targets CONFIGURE_DEPENDS */fuzz_*.cpp)
+foreach(source IN LISTS fuzz_targets)
+  cmake_path(GET source STEM name)
   if(CUDA_ARCH_FUZZ)
-    add_executable(fuzz_${name} fuzz_${name}.cpp)
-    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    add_executable(${name} "${source}")
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   else()
     # Not built, but clang-tidy needs its compile command.
-    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL fuzz_${name}.cpp)
+    add_library(${name} OBJECT EXCLUDE_FROM_ALL "${source}")
   endif()
-  target_link_libraries(fuzz_${name} PRIVATE cuda_arch_core)
+  target_link_libraries(${name} PRIVATE cuda_arch_core)
 endforeach()
 
 find_package(GTest REQUIRED)
 include(GoogleTest)
-add_executable(tool_tests test_binary.cpp test_force.cpp test_verdict.cpp)
+add_executable(tool_tests binary/test_binary.cpp force/test_force.cpp verdict/test_verdict.cpp)
 target_compile_definitions(tool_tests PRIVATE CASES="${PROJECT_SOURCE_DIR}/tests/cases")
 target_link_libraries(tool_tests PRIVATE cuda_arch_core GTest::gtest_main)
 gtest_discover_tests(tool_tests TEST_PREFIX tool. PROPERTIES LABELS tool)
 
-add_executable(look_up_names look_up_names.cpp)
+add_executable(look_up_names gpu/look_up_names.cpp)
 target_link_libraries(look_up_names PRIVATE cuda_arch_core)

@@ -2,7 +2,7 @@
 # every product that has all of those. Leaving a word out can thus only end in a refusal.
 #
 # A *row* is a product's words and capabilities, as in " geforce gt 630 | 2.1 3.5 ".
-# detect/cuda-arch/machine/names.cpp does the same for the tool.
+# detect/cuda-arch/gpu/names.cpp does the same for the tool.
 
 _cuda_arch_use(support/Files architectures/Code architectures/Table)
 

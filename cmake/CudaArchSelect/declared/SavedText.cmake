@@ -1,5 +1,5 @@
 # Finding the machines in a file as people save it: with banners, prompts and log lines around them,
-# and a label from srun or pdsh on each line. detect/cuda-arch/machine/saved.cpp does the same.
+# and a label from srun or pdsh on each line. detect/cuda-arch/paste/saved.cpp does the same.
 
 _cuda_arch_use(support/Text declared/MachineFile)
 

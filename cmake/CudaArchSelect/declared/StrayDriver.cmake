@@ -1,5 +1,5 @@
 # A driver that a machine file states under a key that is not read. It must not be passed over.
-# detect/cuda-arch/machine/machine_file.cpp does the same.
+# detect/cuda-arch/paste/machine_file.cpp does the same.
 
 _cuda_arch_use(architectures/Gpu architectures/Table declared/MachineFile)
 

@@ -1,5 +1,5 @@
 # The refusal of a name that means no capability, or several, with the products that it may be.
-# detect/cuda-arch/machine/unknown.cpp offers the same ones.
+# detect/cuda-arch/gpu/unknown.cpp offers the same ones.
 
 _cuda_arch_use(support/Files support/Messages support/Shell support/Text architectures/Table)
 _cuda_arch_use(declared/LooseNames)

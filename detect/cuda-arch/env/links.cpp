@@ -4,10 +4,10 @@
 
 #include "base/glob.hpp"
 #include "base/system.hpp"
+#include "binary/cpu.hpp"
 #include "binary/dlls.hpp"
 #include "binary/elf_format.hpp"
 #include "binary/host.hpp"
-#include "verdict/cpu.hpp"
 #include "verdict/vendor.hpp"
 
 namespace cuda_arch {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/system.hpp"
-#include "machine/table.hpp"
-#include "report/terminal.hpp"
-#include "verdict/cpu.hpp"
+#include "base/terminal.hpp"
+#include "binary/cpu.hpp"
+#include "gpu/table.hpp"
 
 namespace cuda_arch {
 namespace {

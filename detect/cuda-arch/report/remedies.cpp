@@ -1,6 +1,6 @@
 #include "report/remedies.hpp"
 
-#include "machine/table.hpp"
+#include "gpu/table.hpp"
 #include "verdict/vendor.hpp"
 
 namespace cuda_arch {

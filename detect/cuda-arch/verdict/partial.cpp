@@ -2,7 +2,7 @@
 // and by their order: a linker puts a program's own objects before those from its archives.
 #include "verdict/partial.hpp"
 
-#include "machine/table.hpp"
+#include "gpu/table.hpp"
 #include "verdict/rule.hpp"
 
 namespace cuda_arch {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "machine/table.hpp"
+#include "gpu/table.hpp"
 
 namespace cuda_arch {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "binary/fatbin.hpp"
-#include "machine/gpu.hpp"
+#include "gpu/gpu.hpp"
 
 namespace cuda_arch {
 

@@ -7,9 +7,9 @@
 #include <thread>
 
 #include "base/system.hpp"
+#include "binary/cpu.hpp"
 #include "binary/dlls.hpp"
 #include "binary/runtime.hpp"
-#include "verdict/cpu.hpp"
 
 namespace cuda_arch {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "machine/gpu.hpp"
+#include "gpu/gpu.hpp"
 
 namespace cuda_arch {
 

@@ -6,7 +6,8 @@
 #include <filesystem>
 
 #include "base/system.hpp"
-#include "report/report.hpp"
+#include "base/terminal.hpp"
+#include "check/report.hpp"
 #include "verdict/vendor.hpp"
 #include "verify/parts.hpp"
 #include "verify/plan.hpp"

@@ -1,0 +1,25 @@
+// This machine, as the module's probe sees it.
+#pragma once
+
+#include "gpu/gpu.hpp"
+
+namespace cuda_arch {
+
+struct Detected {
+  Gpus gpus; // one for each card
+  Gpus hidden;
+  Driver driver;
+  std::string problem; // why there are no GPUs
+  bool broken = false;
+  std::string fix; // if the problem has one of its own
+};
+
+Detected detect();
+
+// Prints the machine file.
+void print_detected();
+
+// To be called first of all: on Windows the driver is asked by this program, started again.
+void detect_if_child(const Strings& arguments);
+
+} // namespace cuda_arch
