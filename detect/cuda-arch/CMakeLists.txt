@@ -55,6 +55,7 @@ add_library(
   gpu/spellings.cpp
   gpu/table.cpp
   gpu/unknown.cpp
+  paste/cells.cpp
   paste/csv.cpp
   paste/machine.cpp
   paste/machine_file.cpp
@@ -68,11 +69,13 @@ add_library(
   binary/archive/layers.cpp
   binary/archive/sequence.cpp
   binary/archive/zip.cpp
+  binary/containers.cpp
   binary/cpu.cpp
   binary/cubin.cpp
   binary/device_code.cpp
   binary/dlls.cpp
   binary/elf.cpp
+  binary/entry.cpp
   binary/fatbin.cpp
   binary/format.cpp
   binary/host_elf.cpp
@@ -82,11 +85,16 @@ add_library(
   binary/ptx.cpp
   binary/runtime.cpp
   binary/scan.cpp
+  binary/scanner.cpp
   binary/tile.cpp
+  verdict/cases.cpp
+  verdict/explain.cpp
   verdict/gate.cpp
   verdict/judge.cpp
   verdict/partial.cpp
+  verdict/refusal.cpp
   verdict/rule.cpp
+  verdict/separable.cpp
   verdict/survey.cpp
   verdict/vendor.cpp
   report/advice.cpp

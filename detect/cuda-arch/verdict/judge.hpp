@@ -11,6 +11,8 @@ enum class Verdict { none, runs, jit, unverified, partial, fails };
 
 const char* name(Verdict verdict);
 
+List list_of(const Fatbin& fatbin);
+
 // The fatbins that were built for one list of architectures.
 struct Group {
   List list;

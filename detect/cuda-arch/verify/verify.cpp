@@ -176,13 +176,9 @@ private:
         for (const Problem& problem : file.judgements[i].problems)
           for (const Group& group : problem.groups)
             lists.insert(group.list);
-    for (const Fatbin& fatbin : rest.fatbins) {
-      List list;
-      for (const Image& image : fatbin.images)
-        list.insert(image.code);
-      if (lists.count(list))
+    for (const Fatbin& fatbin : rest.fatbins)
+      if (lists.count(list_of(fatbin)))
         refused.push_back(fatbin);
-    }
   }
 };
 
