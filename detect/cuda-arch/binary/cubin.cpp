@@ -40,7 +40,11 @@ bool is_cubin(Text head) {
 }
 
 Image cubin_image(const Source& file) {
-  return {code_of(Elf(file)), {}, Compression::none, file.size(), file};
+  Image image;
+  image.code = code_of(Elf(file));
+  image.size = file.size();
+  image.payload = file;
+  return image;
 }
 
 Contents cubin_contents(const Source& file) {

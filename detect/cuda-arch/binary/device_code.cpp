@@ -169,7 +169,7 @@ private:
 DeviceCode read_device_code(const Source& file, Format format,
                             const std::optional<fs::path>& folder) {
   CodeReader reader(folder);
-  reader.read(file, format, "", 0);
+  reader.read(file, format, /*member=*/"", /*depth=*/0);
   reader.read_data_if_no_kernels();
   return std::move(reader.code);
 }

@@ -11,6 +11,13 @@ struct Library {
   std::string name;
   std::string path; // empty if it was not found
   std::string needed_by;
+
+  static Library missing(const std::string& library, const std::string& user) {
+    Library lacking;
+    lacking.name = library;
+    lacking.needed_by = user;
+    return lacking;
+  }
 };
 
 // What an ELF file asks of the loader.

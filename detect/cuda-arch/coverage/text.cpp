@@ -72,8 +72,10 @@ std::vector<Line> lines_of(std::vector<Reach> gpus) {
       return (still_failing || each.generations.back() == generation) &&
              fare_alike(each.rest, rest);
     });
-    if (line == lines.end())
-      line = lines.insert(line, {{}, {}, rest});
+    if (line == lines.end()) {
+      line = lines.emplace(line);
+      line->rest = rest;
+    }
     add_once(line->generations, generation);
     add_once(line->capabilities, dotted(reach.gpu.capability));
   }
@@ -124,7 +126,7 @@ void print_sizes(const Coverage& coverage) {
                     {right(std::to_string(share) + "%", 5)},
                     bytes(size.unpacked)});
   }
-  rows.push_back({{"All"}, bytes(total.stored), {}, bytes(total.unpacked)});
+  rows.push_back({{"All"}, bytes(total.stored), Cell(), bytes(total.unpacked)});
   print_table(rows);
 }
 

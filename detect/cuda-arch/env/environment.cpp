@@ -203,7 +203,9 @@ Environment judge_environment(const Layout& layout, const Gpus& gpus, bool allow
   std::vector<Installed> judged;
   for (size_t i = 0; i < packages.size(); ++i) {
     const Package& package = packages[i];
-    Installed& each = judged.emplace_back(Installed{package, std::move(loaded[i]), {}, {}});
+    Installed& each = judged.emplace_back();
+    each.package = package;
+    each.loaded = std::move(loaded[i]);
     if (!each.loaded.files.empty() || each.loaded.obstacle)
       each.uses = usage.used_by({&package});
     environment.linked[canonical_name(package.name)] = usage.linked_by(package);

@@ -150,9 +150,11 @@ private:
   // `stem` is name-version, and stands in for metadata that is missing.
   Package describe(const fs::path& metadata_file, const std::string& stem) {
     Metadata metadata = read_metadata(text(metadata_file));
-    if (metadata.name.empty())
-      metadata = {
-          std::string(before(stem, "-")), std::string(before(after(stem, "-"), "-")), {}, {}};
+    if (metadata.name.empty()) {
+      metadata = Metadata();
+      metadata.name = before(stem, "-");
+      metadata.version = before(after(stem, "-"), "-");
+    }
     return package_of(metadata, Installer::pip);
   }
 

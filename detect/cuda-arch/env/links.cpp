@@ -177,7 +177,7 @@ Closure Links::closure(const Strings& paths) const {
       continue;
     const Node& node = nodes.at(left.front());
     for (const std::string& name : node.missing)
-      all.missing.push_back({name, "", left.front()});
+      all.missing.push_back(Library::missing(name, left.front()));
     for (const std::string& found : node.found)
       if (all.paths.insert(found).second)
         left.push_back(found);

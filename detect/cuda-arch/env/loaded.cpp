@@ -58,7 +58,8 @@ bool choose_by_cuda(Loaded& loaded, const Known& facts, Version cuda) {
   if (!wanted || !has_choice)
     return !has_choice;
   if (offered.empty()) {
-    loaded.obstacle = {Obstacle::Kind::other_cuda, "", {}, wanted};
+    loaded.obstacle.kind = Obstacle::Kind::other_cuda;
+    loaded.obstacle.cuda = wanted;
     return true;
   }
   const auto above = offered.upper_bound(wanted);
@@ -74,7 +75,7 @@ bool choose_by_cuda(Loaded& loaded, const Known& facts, Version cuda) {
 Obstacle not_found(std::vector<Library> missing) {
   std::stable_partition(missing.begin(), missing.end(),
                         [](const Library& each) { return is_cuda_library(each.name); });
-  Obstacle obstacle{Obstacle::Kind::not_found, missing.front().needed_by, {}, {}};
+  Obstacle obstacle = Obstacle::at(Obstacle::Kind::not_found, missing.front().needed_by);
   for (const Library& library : missing)
     add_once(obstacle.libraries, library.name);
   return obstacle;
@@ -96,7 +97,7 @@ std::vector<Library> missing_for(const std::string& path, const Modules& modules
                                  const Links& links) {
   std::vector<Library> missing;
   for (const Library& library : links.closure({path}).missing)
-    missing.push_back({library.name, "", path});
+    missing.push_back(Library::missing(library.name, path));
   if (!missing.empty() || modules.count(path))
     return missing;
   for (const auto& [module, closure] : modules) {
@@ -105,7 +106,7 @@ std::vector<Library> missing_for(const std::string& path, const Modules& modules
     const size_t known = missing.size();
     for (const Library& library : closure.missing)
       if (is_cuda_library(library.name))
-        missing.push_back({library.name, "", module});
+        missing.push_back(Library::missing(library.name, module));
     if (missing.size() == known)
       return {};
   }
@@ -121,7 +122,7 @@ void note_missing_runtime(Loaded& loaded, const Modules& modules) {
   for (const auto& [module, closure] : modules)
     for (const Library& library : closure.missing)
       if (contains(library.name, "cudart") && !whole.count(without_numbers(module)))
-        loaded.unloadable.push_back({library.name, "", module});
+        loaded.unloadable.push_back(Library::missing(library.name, module));
 }
 
 // The files with kernels, and the modules that link any.
@@ -181,14 +182,14 @@ Obstacle lost_file(const Package& package, bool has_code) {
   const auto is_main = [&](const std::string& path) { return facts.is_main(path); };
   const auto gone = std::find_if(package.missing.begin(), package.missing.end(), is_main);
   if (gone != package.missing.end())
-    return {Obstacle::Kind::gone, *gone, {}, {}};
+    return Obstacle::at(Obstacle::Kind::gone, *gone);
   // What loads NVIDIA's libraries by name, as JAX does, shows no need of them.
   if (package.is_named_for_cuda() && package.libraries.empty() && !package.missing.empty() &&
       (!facts.nvidia || is_cuda_library(file_name(package.missing.front()))))
-    return {Obstacle::Kind::gone, package.missing.front(), {}, {}};
+    return Obstacle::at(Obstacle::Kind::gone, package.missing.front());
   for (const auto& [path, writer] : package.overwritten)
     if (has_code && is_main(path))
-      return {Obstacle::Kind::overwritten, path, {}, {}};
+      return Obstacle::at(Obstacle::Kind::overwritten, path);
   return {};
 }
 

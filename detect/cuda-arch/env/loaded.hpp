@@ -18,6 +18,12 @@ struct Obstacle {
   Strings libraries;
   Version cuda;
 
+  static Obstacle at(Kind what, const std::string& file) {
+    Obstacle obstacle;
+    obstacle.kind = what;
+    obstacle.path = file;
+    return obstacle;
+  }
   explicit operator bool() const { return kind != Kind::none; }
 };
 

@@ -161,8 +161,10 @@ Metadata read_conda_meta(Text text) {
   const json record = shallow_json(text);
   if (!record.is_object())
     throw Error("not valid JSON");
-  Metadata metadata{
-      string_in(record, "name"), string_in(record, "version"), {}, strings_in(record, "files")};
+  Metadata metadata;
+  metadata.name = string_in(record, "name");
+  metadata.version = string_in(record, "version");
+  metadata.files = strings_in(record, "files");
   if (metadata.name.empty())
     throw Error("it names no package");
   for (const std::string& requirement : strings_in(record, "depends"))
@@ -205,7 +207,8 @@ std::vector<Mention> read_mentions(Text text, Text name) {
   Mention place;
   for (const Text line : lines(text)) {
     if (starts_with(line, "[")) {
-      place = {std::string(trim(before(line, "]"), "[ ").substr(0, kLongest)), "", false};
+      place = Mention();
+      place.table = trim(before(line, "]"), "[ ").substr(0, kLongest);
       continue;
     }
     Text rest = line;

@@ -130,7 +130,8 @@ bool CsvReader::read_row(const Strings& fields, Sightings& found) {
     found.start_machine();
   found.see_driver(seen);
   // Whatever the header says, a name with its own capability beside it is no benchmark's.
-  found.see({name, capability, {}, states_one_of(fields, known) ? Trust::certain : *trust});
+  found.see({name, capability, /*index=*/std::nullopt,
+             states_one_of(fields, known) ? Trust::certain : *trust});
   if (stands_apart)
     found.start_machine();
   return true;
@@ -182,7 +183,8 @@ bool CsvReader::read_bare_row(const Line& line, Sightings& found) {
   if (is_certain)
     see_shape(line, index_of_capability(fields, capability), found);
   found.see_driver(driver);
-  found.see({*name, capability, {}, is_certain ? Trust::certain : Trust::doubtful});
+  found.see(
+      {*name, capability, /*index=*/std::nullopt, is_certain ? Trust::certain : Trust::doubtful});
   if (!is_certain)
     unsure.push_back(line);
   return true;
@@ -225,8 +227,8 @@ bool CsvReader::read_neighbour(const Line& line, const Shape& beside, Sightings&
   found.see_driver(driver_of(fields));
   for (const std::string& name : names) {
     const Capabilities known = look_up(name);
-    found.see(
-        {name, known.empty() || known.count(capability) ? capability : 0, {}, Trust::certain});
+    found.see({name, known.empty() || known.count(capability) ? capability : 0,
+               /*index=*/std::nullopt, Trust::certain});
   }
   return true;
 }
