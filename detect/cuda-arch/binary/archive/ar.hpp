@@ -1,5 +1,5 @@
-// ar files as GNU, BSD and Microsoft write them. libarchive refuses Microsoft's table of long
-// names, names with slashes, and thin archives.
+// ar files as GNU, BSD and Microsoft write them. libarchive, 3.6 and 3.8 alike, refuses Microsoft's
+// table of long names, names with slashes, and thin archives.
 #pragma once
 
 #include "base/source.hpp"

@@ -1,4 +1,5 @@
-// Deflate, through zlib. libarchive tests no gzip checksum, and cannot go back in a member.
+// Deflate, through zlib. libarchive, 3.6 and 3.8 alike, passes a wrong gzip checksum and cannot go
+// back in a zip member, so it would hold all 494 MiB of a libtorch_cuda.so.
 #pragma once
 
 #include "binary/archive/input.hpp"
