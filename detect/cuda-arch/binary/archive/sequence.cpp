@@ -100,8 +100,8 @@ void Sequence::open() {
   };
   const auto seek = [](archive*, void* data, la_int64_t offset, int whence) -> la_int64_t {
     Input& file = static_cast<Sequence*>(data)->input;
-    const uint64_t base = whence == SEEK_END ? file.whole().size() : file.tell();
-    const uint64_t target = (whence == SEEK_SET ? 0 : base) + static_cast<uint64_t>(offset);
+    const uint64_t from = whence == SEEK_END ? file.whole().size() : file.tell();
+    const uint64_t target = (whence == SEEK_SET ? 0 : from) + static_cast<uint64_t>(offset);
     if (target > file.whole().size())
       return ARCHIVE_FATAL;
     file.seek(target);
