@@ -171,7 +171,8 @@ inline void detect(Machine& machine) {
     explain_no_gpu(machine, nvml, cuda, mask);
   else if (status != kCudaOk)
     explain_cuda_failure(machine, status, nvml, cuda);
-  if (status != kCudaOk && !(mask && (!*mask || *mask == '-'))) // those hide all on purpose
+  const bool hides_all = mask && (!*mask || *mask == '-'); // on purpose
+  if (status != kCudaOk && !hides_all)
     blame_linux_driver(machine, nvml, cuda);
   if (mask && (machine.status == kOk || machine.status == kHidden))
     find_hidden(machine, nvml.gpus);

@@ -14,7 +14,7 @@ function(_cuda_arch_targets_in out directories)
 endfunction()
 
 # Some directories and all under them. CMake shows only the first use of a source folder that was
-# added more than once; `out_repeated` gets those whose other uses audit/read/Watch.cmake did not see.
+# added more than once; `out_repeated` gets those whose other uses the audit's watch did not see.
 function(_cuda_arch_directories_under out out_repeated wave)
   set(all "")
   set(repeated "")

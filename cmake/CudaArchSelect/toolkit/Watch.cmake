@@ -1,5 +1,5 @@
 # Stepping in while CMake looks for a toolkit, through variables that its own modules touch at the
-# right moment. CMake reads a watched value again as code, so none of them may ever hold a backslash.
+# right moment. CMake reads a watched value again as code, so none may ever hold a backslash.
 
 _cuda_arch_use(support/Messages support/Scope settings/Owner toolkit/Toolkit)
 

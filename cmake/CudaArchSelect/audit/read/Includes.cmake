@@ -1,4 +1,4 @@
-# Finding files by their include() lines, for those that ran before audit/read/Watch.cmake could see it.
+# Finding files by their include() lines, for those that ran before Watch.cmake could see them.
 
 _cuda_arch_use(support/Scope support/Text audit/read/FileText)
 
