@@ -12,13 +12,12 @@ project(
 set(have_libraries OFF)
 if(NOT PROJECT_IS_TOP_LEVEL)
   set(CMAKE_MODULE_PATH ${CMAKE_MODULE_PATH} "${PROJECT_SOURCE_DIR}/cmake" PARENT_SCOPE)
-  # CMake reads a watched value as code, where a backslash is an error, so there is no watch if the
-  # line above is enough.
+  # A watch can do harm, so there is none if the line above is enough.
   get_directory_property(parent PARENT_DIRECTORY)
   file(STRINGS "${CMAKE_SOURCE_DIR}/CMakeLists.txt" blocks REGEX "^ *block *[(]")
   if(CMAKE_CURRENT_FUNCTION OR blocks OR NOT parent STREQUAL CMAKE_SOURCE_DIR)
     include(cmake/CudaArchSelect/entry/ModulePath.cmake)
-    variable_watch(CMAKE_MODULE_PATH _cuda_arch_extend_module_path)
+    _cuda_arch_watch_module_path()
   endif()
 elseif(NOT DEFINED CUDA_ARCH_BUILD_TOOL AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   enable_language(CXX)

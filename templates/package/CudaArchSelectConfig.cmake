@@ -3,7 +3,7 @@
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}/cmake")
 if(CMAKE_CURRENT_FUNCTION) # as when CPM.cmake or FetchContent takes an installed copy
   include("${CMAKE_CURRENT_LIST_DIR}/cmake/CudaArchSelect/entry/ModulePath.cmake")
-  variable_watch(CMAKE_MODULE_PATH _cuda_arch_extend_module_path)
+  _cuda_arch_watch_module_path()
 endif()
 set(CudaArchSelect_TEMPLATES_DIR "${CMAKE_CURRENT_LIST_DIR}/templates")
 include("${CMAKE_CURRENT_LIST_DIR}/cmake/CudaArchSelect.cmake")

@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from harness import BUILD, CMAKE, ROOT, driver, images, nvcc, run, tool
+from harness import BUILD, CMAKE, INCLUDE, ROOT, driver, images, nvcc, run, tool
 
 VERSION = (ROOT / "cmake" / "CudaArchSelect" / "VERSION").read_text().strip()
 HELLO = "add_executable(app hello.cu)"
@@ -91,6 +91,12 @@ def test_include_works_outside_the_scope_that_fetched_it(project, tmp_path, way)
         "enable_language(CUDA)",
     )
     project.configure(GPUS="8.6").quiet().says("building for 86", "own module")
+
+
+def test_a_module_path_with_a_backslash_survives_a_fetch(project):
+    fetch = f'function(fetch)\nadd_subdirectory("{ROOT}" ours)\nendfunction()\nfetch()'
+    lines = ["project(app NONE)", r"set(CMAKE_MODULE_PATH [[C:\modules]])", fetch]
+    project.write(*lines, "include(CheckLanguage)", INCLUDE).configure().quiet()
 
 
 def test_add_subdirectory_adds_nothing_unasked(project, tmp_path):
