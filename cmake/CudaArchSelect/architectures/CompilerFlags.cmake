@@ -10,7 +10,7 @@
 # --[no-]offload-arch=V, --[no-]cuda-include-ptx=V, --[no-]offload-new-driver
 # stray=V                                    a value whose option is gone, as in arch=compute_80
 
-_cuda_arch_use(architectures/Code)
+_cuda_arch_use(support/Scope architectures/Code)
 
 # The canonical flags, if any, for an option in its short spelling and its value.
 function(_cuda_arch_canonical_flag out name value)
@@ -146,21 +146,17 @@ function(_cuda_arch_read_compiler_flags out entries flags output toolkit native)
     set(built.lacking "")
     set(built.refusal "")
   endif()
-  _cuda_arch_sort(codes "${built.codes}")
-  _cuda_arch_sort(lacking "${built.lacking}")
+  _cuda_arch_sort(built.codes "${built.codes}")
+  _cuda_arch_sort(built.lacking "${built.lacking}")
 
   # nvcc hands its own mode to fatbinary after those of -Xfatbin, and the last one counts.
   string(REGEX MATCHALL "-Xfatbin=-compress-mode=[a-z]*" passed_on "${flags}")
   string(REGEX MATCHALL ";-compress-mode=[a-z]*" own ";${flags}")
-  set(compressed FALSE)
+  set(built.compressed FALSE)
   if("${passed_on}${own}" MATCHES "=(size|balance)$" AND NOT "-no-compress" IN_LIST flags)
     if(output MATCHES "^(object|fatbin)$")
-      set(compressed TRUE)
+      set(built.compressed TRUE)
     endif()
   endif()
-  set(${out}.codes "${codes}" PARENT_SCOPE)
-  set(${out}.basis ${built.basis} PARENT_SCOPE)
-  set(${out}.lacking "${lacking}" PARENT_SCOPE)
-  set(${out}.refusal "${built.refusal}" PARENT_SCOPE)
-  set(${out}.compressed ${compressed} PARENT_SCOPE)
+  _cuda_arch_return(${out} built codes basis lacking refusal compressed)
 endfunction()

@@ -4,7 +4,7 @@
 # compute_80:sm_86. An image is SASS (sm_), PTX (compute_), or code that a link makes into SASS
 # (lto_).
 
-_cuda_arch_use(support/Text architectures/Code architectures/Table)
+_cuda_arch_use(support/Scope support/Text architectures/Code architectures/Table)
 
 # The steps for the entries of a CMake list.
 function(_cuda_arch_entry_steps out entries)
@@ -95,9 +95,7 @@ function(_cuda_arch_flag_steps out entries flags output toolkit native)
     list(APPEND steps ${more})
   endif()
   list(REMOVE_DUPLICATES steps)
-  set(${out}.steps "${steps}" PARENT_SCOPE)
-  set(${out}.basis ${basis} PARENT_SCOPE)
-  set(${out}.refusal "${refusal}" PARENT_SCOPE)
+  _cuda_arch_return_variables(${out} steps basis refusal)
 endfunction()
 
 # Whether an image (sm, compute or lto, and an architecture) can be made from a source's PTX.
@@ -157,9 +155,8 @@ function(_cuda_arch_read_step out step toolkit)
   if(NOT source STREQUAL architecture AND NOT source IN_LIST ${toolkit}.architectures)
     list(APPEND lacking ${source}-virtual)
   endif()
-  set(${out}.code ${code} PARENT_SCOPE)
   set(${out}.source ${source}-virtual PARENT_SCOPE)
-  set(${out}.lacking "${lacking}" PARENT_SCOPE)
+  _cuda_arch_return_variables(${out} code lacking)
 endfunction()
 
 # The images, such as 100 for sm_100, that steps make both from family PTX and from other PTX.
@@ -217,8 +214,6 @@ function(_cuda_arch_read_nvcc_flags out entries flags output toolkit native)
   endif()
   _cuda_arch_unescape(refusal "${refusal}")
   _cuda_arch_shown(refusal "${refusal}")
-  set(${out}.codes "${codes}" PARENT_SCOPE)
+  _cuda_arch_return_variables(${out} codes lacking refusal)
   set(${out}.basis ${asked.basis} PARENT_SCOPE)
-  set(${out}.lacking "${lacking}" PARENT_SCOPE)
-  set(${out}.refusal "${refusal}" PARENT_SCOPE)
 endfunction()

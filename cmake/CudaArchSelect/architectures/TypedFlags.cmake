@@ -1,7 +1,7 @@
 # Compiler flags within a typed list. They only name architectures there and never reach a
 # compiler, so their punctuation is free, and what a compiler would refuse is taken at its word.
 
-_cuda_arch_use(architectures/CompilerFlags)
+_cuda_arch_use(support/Scope architectures/CompilerFlags)
 
 # The words of a list, as the canonical flags of `nvcc` and of `clang`, and the `rest`.
 function(_cuda_arch_split_typed_flags out words)
@@ -60,9 +60,7 @@ function(_cuda_arch_split_typed_flags out words)
   else()
     list(APPEND rest ${arch})
   endif()
-  set(${out}.nvcc "${nvcc}" PARENT_SCOPE)
-  set(${out}.clang "${clang}" PARENT_SCOPE)
-  set(${out}.rest "${rest}" PARENT_SCOPE)
+  _cuda_arch_return_variables(${out} nvcc clang rest)
 endfunction()
 
 # Replaces the flags among the words of a list by the codes that they build.

@@ -31,3 +31,10 @@ macro(_cuda_arch_return out record)
     set(${out}.${field} "${${record}.${field}}" PARENT_SCOPE)
   endforeach()
 endmacro()
+
+# The same for some of the calling function's variables, each as the field of its name.
+macro(_cuda_arch_return_variables out)
+  foreach(field IN ITEMS ${ARGN})
+    set(${out}.${field} "${${field}}" PARENT_SCOPE)
+  endforeach()
+endmacro()
