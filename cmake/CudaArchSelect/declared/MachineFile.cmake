@@ -1,6 +1,8 @@
 # Reading machine files (docs/clusters.md). `file` is "" for the probe's own output.
 
-_cuda_arch_use(support/Files support/Json support/Messages support/Text architectures/Gpu)
+_cuda_arch_use(
+  support/Files support/Json support/Messages support/Scope support/Text architectures/Gpu
+)
 
 # The refusal of a machine file.
 function(_cuda_arch_unusable_file out reason file why)
@@ -57,8 +59,7 @@ function(_cuda_arch_machine_driver out json file)
   elseif(is_saved AND NOT cuda AND NOT number AND NOT version STREQUAL "")
     _cuda_arch_bad_file("${file}" "\"version\" is ${version}, not like \"550.54.14\".")
   endif()
-  set(${out}.cuda "${cuda}" PARENT_SCOPE)
-  set(${out}.version "${version}" PARENT_SCOPE)
+  _cuda_arch_return_variables(${out} cuda version)
 endfunction()
 
 # The GPUs in a machine's "gpus" or "hidden", each with a driver from _cuda_arch_machine_driver,
