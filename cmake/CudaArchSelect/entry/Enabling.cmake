@@ -5,7 +5,13 @@
 
 _cuda_arch_use(support/Scope settings/Owner settings/Settings)
 
-# Watches for the steps, in the order in which they come.
+# Watches for the steps, in the order in which they come. They rely on this in CMake's modules:
+#
+# CMakeDetermineCUDACompiler   reads _ID_RUN before it checks the list, sets _ID_FLAGS_ALWAYS before
+#                              it identifies the compiler, and sets _ENV_VAR after both
+# CMakeCUDAInformation         sets _OUTPUT_EXTENSION before it includes the user's rules, and
+#                              _INFORMATION_LOADED after
+# CMakeTestCUDACompiler        asks whether _ABI_COMPILED is defined before its first compile
 function(_cuda_arch_watch_enabling)
   if(CMAKE_GENERATOR MATCHES "Visual Studio")
     _cuda_arch_use(toolkit/VisualStudioWatch)
