@@ -1,6 +1,6 @@
 # cuda_arch_format, for a list that it is given.
 
-_cuda_arch_use(architectures/Parse choose/Decision explain/Answer)
+_cuda_arch_use(support/Scope architectures/Parse choose/Decision explain/Answer)
 
 # Whether reading a list takes a toolkit or a machine, as `native` and words such as Ampere do.
 function(_cuda_arch_list_needs_decision out text)
@@ -29,8 +29,7 @@ function(_cuda_arch_format_list out out_outcome format text id)
     _cuda_arch_choose(given.plan given.request given.toolkit given.machine)
     _cuda_arch_judge(given.plan.findings given.request given.toolkit given.machine given.plan)
     _cuda_arch_plan_messages(said given)
-    set(${out_outcome}.warnings "${said.warnings}" PARENT_SCOPE)
-    set(${out_outcome}.errors "${said.errors}" PARENT_SCOPE)
+    _cuda_arch_return(${out_outcome} said warnings errors)
   endif()
   _cuda_arch_answer(answer ${format} given)
   set(${out} "${answer}" PARENT_SCOPE)

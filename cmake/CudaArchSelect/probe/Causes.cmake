@@ -3,7 +3,7 @@
 # The tool and the guard share advice.json. For a cause or a status it has a `headline`, a `fix`, a
 # `command` that ends the fix, and the fix for `windows` where that differs.
 
-_cuda_arch_use(support/Files support/Json support/Shell)
+_cuda_arch_use(support/Files support/Json support/Scope support/Shell)
 
 # The `headline`, `fix` and `command` for a cause or a status. Each may be "".
 function(_cuda_arch_advice out key)
@@ -17,9 +17,7 @@ function(_cuda_arch_advice out key)
     set(fix "${windows}")
     set(command "")
   endif()
-  set(${out}.headline "${headline}" PARENT_SCOPE)
-  set(${out}.fix "${fix}" PARENT_SCOPE)
-  set(${out}.command "${command}" PARENT_SCOPE)
+  _cuda_arch_return_variables(${out} headline fix command)
 endfunction()
 
 # The headline and the fix for a status and a cause. Both are "" where there simply is no GPU.

@@ -1,6 +1,6 @@
 # The machine: the GPUs to build for, declared or detected.
 
-_cuda_arch_use(support/Files support/Json architectures/Gpu)
+_cuda_arch_use(support/Files support/Json support/Scope architectures/Gpu)
 
 # Replaces each GPU's driver by CUDA_ARCH_DRIVER where that is older: the build must suit both.
 function(_cuda_arch_apply_older_driver out gpus request)
@@ -82,7 +82,5 @@ function(_cuda_arch_gather_machine out out_error request toolkit)
     endif()
   endif()
   set(${out_error} "${error}" PARENT_SCOPE)
-  foreach(field IN ITEMS gpus hidden driver status problem cause library)
-    set(${out}.${field} "${${field}}" PARENT_SCOPE)
-  endforeach()
+  _cuda_arch_return_variables(${out} gpus hidden driver status problem cause library)
 endfunction()

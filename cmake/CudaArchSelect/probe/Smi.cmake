@@ -65,9 +65,7 @@ function(_cuda_arch_smi_listing out smi)
   if(gpus STREQUAL "" AND NOT fault)
     set(fault "listed nothing")
   endif()
-  foreach(field IN ITEMS gpus version fault)
-    set(${out}.${field} "${${field}}" PARENT_SCOPE)
-  endforeach()
+  _cuda_arch_return_variables(${out} gpus version fault)
 endfunction()
 
 # The machine file for a `fault` of nvidia-smi. Some exit codes say what the probe would have;

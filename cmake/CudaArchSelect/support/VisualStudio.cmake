@@ -2,19 +2,12 @@
 
 _cuda_arch_use(support/Scope support/Search support/Text)
 
-# The folder of the Visual Studio that the generator uses, or "" with any other generator.
-function(_cuda_arch_generator_studio out)
-  set(folder "")
-  if(CMAKE_GENERATOR MATCHES "Visual Studio")
-    string(REGEX REPLACE ",[a-z]+=.*" "" folder "${CMAKE_GENERATOR_INSTANCE}")
-    string(REPLACE "\\" "/" folder "${folder}")
-  endif()
-  set(${out} "${folder}" PARENT_SCOPE)
-endfunction()
-
 # The installations that count, as escaped folders: the generator's, or else all.
 function(_cuda_arch_studios out)
-  _cuda_arch_generator_studio(folders)
+  set(folders "")
+  if(CMAKE_GENERATOR MATCHES "Visual Studio")
+    string(REGEX REPLACE ",[a-z]+=.*" "" folders "${CMAKE_GENERATOR_INSTANCE}")
+  endif()
   if(folders STREQUAL "")
     _cuda_arch_environment(programs "ProgramFiles(x86)")
     execute_process(
@@ -24,21 +17,14 @@ function(_cuda_arch_studios out)
       ERROR_QUIET
       TIMEOUT 20 ENCODING UTF8
     )
-    string(REPLACE "\\" "/" folders "${folders}")
   endif()
+  string(REPLACE "\\" "/" folders "${folders}")
   _cuda_arch_escape(folders "${folders}")
   string(REGEX MATCHALL "[^\r\n]+" folders "${folders}")
   set(${out} "${folders}" PARENT_SCOPE)
 endfunction()
 
-# Their batch files that set up a prompt for x64, as escaped paths.
-function(_cuda_arch_vcvars_files out)
-  _cuda_arch_studios(studios)
-  _cuda_arch_files_under(files "${studios}" VC/Auxiliary/Build/vcvars64.bat)
-  set(${out} "${files}" PARENT_SCOPE)
-endfunction()
-
-# Compiles a program in the prompt that such a file sets up, and gives what that prints. Paths go
+# Compiles a program in the prompt that a vcvars64.bat sets up, and gives what that prints. Paths go
 # by the environment, which cmd neither splits nor reads in another code page.
 function(_cuda_arch_compile_in_prompt out vcvars source program)
   # cmake-lint: disable=C0103
@@ -66,7 +52,7 @@ function(_cuda_arch_compile_in_prompt out vcvars source program)
   set(${out} "${printed}" PARENT_SCOPE)
 endfunction()
 
-# Their compilers for x64, as escaped paths; within an installation, the newest first.
+# The installations' compilers for x64, as escaped paths; within each, the newest first.
 function(_cuda_arch_studio_compilers out)
   _cuda_arch_studios(studios)
   _cuda_arch_files_under(files "${studios}" VC/Tools/MSVC/*/bin/Hostx64/x64/cl.exe)
