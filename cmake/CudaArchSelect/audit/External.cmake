@@ -1,6 +1,6 @@
 # External projects, which are configured only during the build.
 
-_cuda_arch_use(support/Scope support/Text architectures/CompileSettings audit/read/FileText)
+_cuda_arch_use(support/Directories support/Scope architectures/CompileSettings audit/read/FileText)
 _cuda_arch_use(audit/Groups)
 
 # Whether an external project holds CUDA code: yes, no, or maybe if its sources are yet to come.
@@ -42,7 +42,7 @@ endfunction()
 
 # Notes an external project if it could hold CUDA code. In a build that has not `found_nvcc`, that
 # takes some evidence.
-function(_cuda_arch_check_external target directory found_nvcc force)
+function(_cuda_arch_check_external target found_nvcc force)
   set(arguments "")
   foreach(
     key IN ITEMS CMAKE_CACHE_DEFAULT_ARGS CMAKE_CACHE_ARGS CMAKE_ARGS CONFIGURE_COMMAND
@@ -67,19 +67,17 @@ function(_cuda_arch_check_external target directory found_nvcc force)
   if(force)
     string(APPEND why ", and that is not forced")
   endif()
+  get_target_property(directory ${target} BINARY_DIR)
   _cuda_arch_add_sign(external ${target} "${why}" ${target} "${directory}" "${settings}")
 endfunction()
 
 # The same for all external projects of some directories.
 function(_cuda_arch_check_external_projects directories found_nvcc force)
-  foreach(directory IN LISTS directories)
-    _cuda_arch_unescape(directory "${directory}")
-    get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
-    foreach(target IN LISTS targets)
-      get_target_property(external ${target} _EP_IS_EXTERNAL_PROJECT)
-      if(external)
-        _cuda_arch_check_external(${target} "${directory}" ${found_nvcc} "${force}")
-      endif()
-    endforeach()
+  _cuda_arch_targets_in(targets "${directories}")
+  foreach(target IN LISTS targets)
+    get_target_property(external ${target} _EP_IS_EXTERNAL_PROJECT)
+    if(external)
+      _cuda_arch_check_external(${target} ${found_nvcc} "${force}")
+    endif()
   endforeach()
 endfunction()

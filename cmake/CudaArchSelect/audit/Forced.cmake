@@ -70,6 +70,8 @@ function(_cuda_arch_forced_settings out settings script target directory)
   _cuda_arch_property(rewritten GLOBAL PROPERTY _cuda_arch_rewritten.${key})
   if(NOT rewritten STREQUAL "")
     set_property(GLOBAL PROPERTY _cuda_arch_some_forced TRUE)
+    # Force replaces only the flags that name architectures.
+    _cuda_arch_with_unread(rewritten "${rewritten}" "${settings.unread}")
     set(${out} "${rewritten}" PARENT_SCOPE)
   endif()
 endfunction()
@@ -96,12 +98,9 @@ function(_cuda_arch_tell_of_unforced out)
   if(names)
     list(REMOVE_DUPLICATES names)
     _cuda_arch_prose(names "${names}")
-    set(
-      text "Some code is not forced, and is judged by the project's own flags.\nCode     ${names}"
-    )
-    string(
-      APPEND text "\nTo fix: include the module before that code is added. If it is, this CMake"
-    )
+    set(text "Some code is not forced, and is judged by the project's own flags.\n")
+    string(APPEND text "Code     ${names}\n")
+    string(APPEND text "To fix: include the module before that code is added. If it is, this CMake")
     string(APPEND text "\nor the project's copy of FindCUDA needs a newer CudaArchSelect.")
     set(said.warnings "${${out}.warnings}")
     _cuda_arch_add_message(said warning not-forced "${text}")

@@ -61,8 +61,3 @@ function(_cuda_arch_load_group out key)
     set(${out}.${field} "${_cuda_arch_value}" PARENT_SCOPE)
   endforeach()
 endfunction()
-
-# Gives a group the decision that its directory lacked.
-function(_cuda_arch_set_group_decision key id)
-  set_property(GLOBAL PROPERTY _cuda_arch_${key}.id ${id})
-endfunction()

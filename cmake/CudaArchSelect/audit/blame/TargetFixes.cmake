@@ -45,15 +45,10 @@ function(_cuda_arch_replacing_fixes out group variables wanted toolkit)
     _cuda_arch_escape(fix "configure${where} with\n     ${flags}")
     list(APPEND fixes "${fix}")
   endif()
-  set(works FALSE)
-  if(NOT ${group}.kind MATCHES "cxx|external")
-    _cuda_arch_force_would_work(works ${group} ${toolkit})
-  endif()
+  _cuda_arch_force_would_work(works ${group})
   if(works)
-    list(
-      APPEND fixes
-      "build the chosen list, whatever the project asks for, with\n      -DCUDA_ARCH_FORCE=ON"
-    )
+    set(fix "build the chosen list, whatever the project asks for, with")
+    list(APPEND fixes "${fix}\n      -DCUDA_ARCH_FORCE=ON")
   endif()
   _cuda_arch_flags_for(flags "${wanted}" ${toolkit})
   _cuda_arch_spell(entries "${wanted}")

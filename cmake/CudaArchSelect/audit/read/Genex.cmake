@@ -160,8 +160,8 @@ function(_cuda_arch_evaluate out out_maybe text config use)
   set(maybe "")
   string(ASCII 1 open) # one character, so that a plain "<" is text
   string(REPLACE "$<" "${open}" text "${text}")
-  string(REGEX REPLACE "(CONFIG|_ID|_VERSION|_LANGUAGE):>" "\\1:None>" text "${text}"
-  )# not the value
+  # With a colon and nothing after it, these compare and do not give their value.
+  string(REGEX REPLACE "(CONFIG|_ID|_VERSION|_LANGUAGE):>" "\\1:None>" text "${text}")
   set(inside "^.([^:]*):?(.*)>$")
   while(text MATCHES "${open}[^${open}>]*>")
     set(expression "${CMAKE_MATCH_0}")

@@ -95,14 +95,6 @@ function(_cuda_arch_follow_options out out_maybe options config use)
   set(${out_maybe} "${maybe}" PARENT_SCOPE)
 endfunction()
 
-# The libraries whose objects a target lists among its sources.
-function(_cuda_arch_borrowed_objects out target)
-  _cuda_arch_library_property(sources ${target} SOURCES)
-  string(REGEX MATCHALL "TARGET_OBJECTS:[^>]+" objects "${sources}")
-  string(REPLACE "TARGET_OBJECTS:" "" objects "${objects}")
-  set(${out} "${objects}" PARENT_SCOPE)
-endfunction()
-
 # The libraries that a target `uses` itself, or `passes` on to those that use it.
 function(_cuda_arch_libraries out target role config use)
   if(role STREQUAL "uses")
@@ -115,7 +107,9 @@ function(_cuda_arch_libraries out target role config use)
   if(use STREQUAL "LINK")
     _cuda_arch_library_property(type ${target} TYPE)
     if(role STREQUAL "uses" OR type STREQUAL "STATIC_LIBRARY")
-      _cuda_arch_borrowed_objects(objects ${target})
+      _cuda_arch_library_property(sources ${target} SOURCES) # with the objects of other libraries
+      string(REGEX MATCHALL "TARGET_OBJECTS:[^>]+" objects "${sources}")
+      string(REPLACE "TARGET_OBJECTS:" "" objects "${objects}")
       string(APPEND links ";${objects}")
     endif()
   endif()
