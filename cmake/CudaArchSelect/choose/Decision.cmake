@@ -66,11 +66,7 @@ foreach(kind IN ITEMS request toolkit machine plan)
   set_property(GLOBAL APPEND PROPERTY _cuda_arch_fields_decision ${${kind}})
 endforeach()
 
-# A decision that is in trouble; see decision/SimulateFix.cmake.
-get_property(fields GLOBAL PROPERTY _cuda_arch_fields_decision)
-set_property(GLOBAL PROPERTY _cuda_arch_fields_problem ${fields} topic affected installed)
-
-# Copies a record. Its kind is request, toolkit, machine, plan, decision or problem.
+# Copies a record. Its kind is request, toolkit, machine, plan or decision.
 function(_cuda_arch_copy out kind record)
   get_property(fields GLOBAL PROPERTY _cuda_arch_fields_${kind})
   foreach(field IN LISTS fields)

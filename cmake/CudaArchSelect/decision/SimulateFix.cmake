@@ -2,6 +2,7 @@
 #
 # A *problem* is a decision whose machine holds just the GPUs that must run, with more fields: the
 # `topic` to be mended, the GPUs that are `affected` by it, and the toolkits that are `installed`.
+# A function may edit one to try something, as its variables are its own.
 #
 # *Changes* are a list of any of these:
 #   POLICY <policy>  replaces the list      TOOLKIT <version>  that toolkit's nvcc
@@ -161,33 +162,28 @@ function(_cuda_arch_toolkit_candidates out toolkit machine)
   set(${out} "${candidates}" PARENT_SCOPE)
 endfunction()
 
-# The CUDA version of the last driver for some GPUs, or "" while they are all supported.
-function(_cuda_arch_last_level out gpus)
-  set(lowest "")
-  foreach(gpu IN LISTS gpus)
-    _cuda_arch_gpu_fields(gpu "${gpu}")
-    _cuda_arch_capability(last "${gpu.cc}" last_driver cuda)
-    if(last AND (NOT lowest OR last VERSION_LESS lowest))
-      set(lowest ${last})
-    endif()
-  endforeach()
-  set(${out} "${lowest}" PARENT_SCOPE)
-endfunction()
-
 # The changes that work with another driver, or "": the GPUs' last one, else the oldest that suits
 # a version of the toolkit. Further arguments are changes to try along with it.
 function(_cuda_arch_try_drivers out problem version)
   set(changes "")
   _cuda_arch_level_needed(needed ${version})
-  _cuda_arch_last_level(last "${${problem}.affected}")
-  foreach(level IN ITEMS ${last} ${needed} ${version})
-    foreach(gpu IN LISTS ${problem}.affected)
-      _cuda_arch_gpu_fields(gpu "${gpu}")
-      _cuda_arch_capability(first "${gpu.cc}" first)
-      if(first VERSION_GREATER level)
-        set(level ${first})
-      endif()
-    endforeach()
+  set(low 0) # the first driver that knows all the GPUs
+  set(high "") # the last that supports them all, if one of them was dropped
+  foreach(gpu IN LISTS ${problem}.affected)
+    _cuda_arch_gpu_fields(gpu "${gpu}")
+    _cuda_arch_capability(first "${gpu.cc}" first)
+    _cuda_arch_capability(last "${gpu.cc}" last_driver cuda)
+    if(first VERSION_GREATER low)
+      set(low ${first})
+    endif()
+    if(last AND (NOT high OR last VERSION_LESS high))
+      set(high ${last})
+    endif()
+  endforeach()
+  foreach(level IN ITEMS ${high} ${needed} ${version})
+    if(level VERSION_LESS low)
+      set(level ${low})
+    endif()
     set(wanted FALSE)
     foreach(gpu IN LISTS ${problem}.affected)
       if(NOT wanted)

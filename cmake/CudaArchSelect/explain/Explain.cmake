@@ -136,7 +136,9 @@ function(_cuda_arch_explain_gpu out_headline out_why topic gpu codes request too
   _cuda_arch_gpu_fields(gpu "${gpu}")
   _cuda_arch_dotted(name "${gpu.cc}")
   set(version ${${toolkit}.version})
+  _cuda_arch_capability(branch "${gpu.cc}" last_driver branch)
   _cuda_arch_about_smi(smi)
+  set(unverified "that is not verified.\n")
   if(topic MATCHES "^gpu-too-")
     _cuda_arch_explain_lacking(headline why ${topic} "${gpu}" "${codes}" ${request} ${toolkit})
   elseif(topic STREQUAL "below-minimum")
@@ -156,15 +158,11 @@ function(_cuda_arch_explain_gpu out_headline out_why topic gpu codes request too
     endif()
     set(why "Programs built with CUDA ${version} need ${needed}.\n${smi}")
   elseif(topic STREQUAL "driver-too-new")
-    _cuda_arch_capability(branch ${gpu.cc} last_driver branch)
     set(headline "The driver no longer supports this GPU.")
     set(why "The last driver branch for ${name} is ${branch}.\n")
   elseif(topic STREQUAL "driver-too-new:unverified")
-    _cuda_arch_capability(branch ${gpu.cc} last_driver branch)
     set(headline "The driver may no longer support this GPU.")
-    set(
-      why "The last driver branch for ${name} is thought to be ${branch}; that is not verified.\n"
-    )
+    set(why "The last driver branch for ${name} is thought to be ${branch}; ${unverified}")
   elseif(topic STREQUAL "ptx-too-new")
     _cuda_arch_describe_level(needed ${version} ${gpu.cc})
     set(headline "The driver cannot compile PTX from CUDA ${version}.")
@@ -172,9 +170,7 @@ function(_cuda_arch_explain_gpu out_headline out_why topic gpu codes request too
   elseif(topic STREQUAL "not-covered:unverified")
     _cuda_arch_capability(since ${gpu.cc} desktop_sass_from)
     set(headline "This GPU may not load the build.")
-    set(
-      why "${name} is reported to load desktop SASS from CUDA ${since} on; that is not verified.\n"
-    )
+    set(why "${name} is reported to load desktop SASS from CUDA ${since} on; ${unverified}")
   else()
     set(headline "The build holds no code that this GPU can load.")
     _cuda_arch_why_uncovered(why "${codes}" ${gpu.cc})
