@@ -246,7 +246,7 @@ def test_a_healthy_configure_loads_none_of_this(project):
     show = "get_property(files GLOBAL PROPERTY _cuda_arch_loaded)\nmessage(STATUS ${files})"
     project.write(INCLUDE, PROJECT, "find_package(CUDAToolkit)", show)
     said = project.configure(env=alone(folder_of("12.9"))).quiet().says("entry/Enabling").said
-    assert not re.search("Search|Install|Steering|Rejection|Remarks", said)
+    assert not re.search("Search|Install|HandOver|SetupFaults|Remarks", said)
 
 
 def test_an_old_cmake_is_told_how_to_get_a_new_one(project):

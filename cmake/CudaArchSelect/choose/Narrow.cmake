@@ -1,6 +1,6 @@
 # Narrowing a plan to what one target can use.
 
-_cuda_arch_use(architectures/Code architectures/Gpu choose/Choose choose/Decision)
+_cuda_arch_use(support/Scope architectures/Code architectures/Gpu choose/Choose choose/Decision)
 
 # The capabilities that a decision's plan serves.
 function(_cuda_arch_served out decision)
@@ -126,6 +126,5 @@ function(_cuda_arch_plan_without_off out decision)
     set(listless.codes "")
     _cuda_arch_choose(chosen listless ${decision}.toolkit ${decision}.machine)
   endif()
-  set(${out}.policy ${chosen.policy} PARENT_SCOPE)
-  set(${out}.codes "${chosen.codes}" PARENT_SCOPE)
+  _cuda_arch_return(${out} chosen policy codes)
 endfunction()

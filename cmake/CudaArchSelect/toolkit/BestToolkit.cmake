@@ -4,17 +4,17 @@ _cuda_arch_use(settings/Owner architectures/Gpu architectures/Table probe/Machin
 _cuda_arch_use(choose/CacheOrigin choose/Request toolkit/HostCompiler toolkit/Installation)
 _cuda_arch_use(toolkit/Rank)
 
-# The best of some installations (`found`) with its `score`, and the score of the first of them
-# (`first_score`). Among equals the newest wins, or the first if `favour_first` says so. `hosts` are
-# from _cuda_arch_host_settings.
-function(_cuda_arch_best_toolkit out installations favour_first hosts)
+# The best of some installations (`found`) with its `score`, and the `usual_score`. `usual` is the
+# one that CMake would take, or ""; it wins among equals, and else the newest does. `hosts` are from
+# _cuda_arch_host_settings.
+function(_cuda_arch_best_toolkit out installations usual hosts)
   _cuda_arch_owner(owner "")
   list(GET installations 0 first)
   _cuda_arch_installation_fields(toolkit "${first}")
   _cuda_arch_project_variable(project_list)
   _cuda_arch_gather_lists(lists "${project_list}" toolkit)
   _cuda_arch_gather_options(request "${owner}")
-  _cuda_arch_gather_wishes(request "${owner}" lists toolkit)
+  _cuda_arch_gather_choice(request "${owner}" lists toolkit)
   _cuda_arch_gather_minimum(request "${owner}")
   _cuda_arch_gather_driver(request "${owner}")
   _cuda_arch_gather_platform(request)
@@ -22,12 +22,10 @@ function(_cuda_arch_best_toolkit out installations favour_first hosts)
 
   # Equal scores are settled by this order, so the first perfect one ends the search.
   list(SORT installations COMPARE NATURAL ORDER DESCENDING)
-  if(favour_first)
-    list(REMOVE_ITEM installations "${first}")
-    list(PREPEND installations "${first}")
-  endif()
+  list(PREPEND installations ${usual})
+  list(REMOVE_DUPLICATES installations)
   set(best "")
-  set(${out}.first_score "" PARENT_SCOPE)
+  set(${out}.usual_score "" PARENT_SCOPE)
   foreach(installation IN LISTS installations)
     _cuda_arch_installation_fields(toolkit "${installation}")
     _cuda_arch_renumber(machine.gpus "${machine.gpus}" ${toolkit.version})
@@ -36,12 +34,12 @@ function(_cuda_arch_best_toolkit out installations favour_first hosts)
       continue()
     endif()
     if(request.codes) # `all` means something else to each toolkit
-      _cuda_arch_gather_wishes(request "${owner}" lists toolkit)
+      _cuda_arch_gather_choice(request "${owner}" lists toolkit)
     endif()
     _cuda_arch_host_to_take(ignored has_host toolkit ${hosts})
     _cuda_arch_score(score request toolkit machine ${has_host} ${ceiling})
-    if(installation STREQUAL first)
-      set(${out}.first_score ${score} PARENT_SCOPE)
+    if(installation STREQUAL usual)
+      set(${out}.usual_score ${score} PARENT_SCOPE)
     endif()
     if(score STRGREATER best)
       set(best ${score})
@@ -54,13 +52,13 @@ function(_cuda_arch_best_toolkit out installations favour_first hosts)
   endforeach()
 endfunction()
 
-# The toolkits that suit a wish and can be recommended, as installations without paths.
-function(_cuda_arch_obtainable out wish)
+# The toolkits that can be recommended and are as `asked`, as installations without paths.
+function(_cuda_arch_obtainable out asked)
   _cuda_arch_table_keys(versions toolkits)
   set(installations "")
   foreach(version IN LISTS versions)
     _cuda_arch_fact(hosts toolkits ${version} hosts)
-    if(hosts AND (NOT wish MATCHES "^[0-9]" OR "${version}." MATCHES "^${wish}\\."))
+    if(hosts AND (NOT asked MATCHES "^[0-9]" OR "${version}." MATCHES "^${asked}\\."))
       _cuda_arch_table_toolkit(toolkit ${version})
       _cuda_arch_installation(installation ${version} "" "" "${toolkit.architectures}")
       list(APPEND installations "${installation}")

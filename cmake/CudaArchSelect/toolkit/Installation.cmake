@@ -1,7 +1,7 @@
 # A toolkit that could be taken, encoded as one element of a list. Its fields are those of a toolkit
 # record, and `home`, the real folder of its nvcc. One that is not installed has neither path.
 
-_cuda_arch_use(support/Text)
+_cuda_arch_use(support/Scope support/Text)
 
 # Makes an installation.
 function(_cuda_arch_installation out version compiler home architectures)
@@ -14,13 +14,11 @@ endfunction()
 # The fields of an installation.
 function(_cuda_arch_installation_fields out installation)
   string(REPLACE "|" ";" values "${installation}")
-  list(POP_FRONT values version compiler home architectures)
-  _cuda_arch_unescape(compiler "${compiler}")
-  _cuda_arch_unescape(home "${home}")
-  string(REPLACE "," ";" architectures "${architectures}")
-  foreach(field IN ITEMS version compiler home architectures)
-    set(${out}.${field} "${${field}}" PARENT_SCOPE)
-  endforeach()
+  list(POP_FRONT values toolkit.version compiler home architectures)
+  _cuda_arch_unescape(toolkit.compiler "${compiler}")
+  _cuda_arch_unescape(toolkit.home "${home}")
+  string(REPLACE "," ";" toolkit.architectures "${architectures}")
+  _cuda_arch_return(${out} toolkit version compiler home architectures)
   set(${out}.clang "" PARENT_SCOPE)
   set(${out}.legacy FALSE PARENT_SCOPE)
   set(${out}.cmake ${CMAKE_VERSION} PARENT_SCOPE)
@@ -34,10 +32,10 @@ function(_cuda_arch_installation_versions out installations)
   set(${out} "${installations}" PARENT_SCOPE)
 endfunction()
 
-# Those of the installations whose version is a wish such as 12.9 or 12. Any other wish keeps all.
-function(_cuda_arch_installations_of out installations wish)
-  if(wish MATCHES "^[0-9]")
-    string(REPLACE "." "\\." pattern ${wish})
+# Those of the installations whose version is as `asked`, such as 12.9 or 12. Other text keeps all.
+function(_cuda_arch_installations_of out installations asked)
+  if(asked MATCHES "^[0-9]")
+    string(REPLACE "." "\\." pattern ${asked})
     list(FILTER installations INCLUDE REGEX "^${pattern}[.|]")
   endif()
   set(${out} "${installations}" PARENT_SCOPE)

@@ -3,19 +3,19 @@
 _cuda_arch_use(support/Messages support/Scope support/Text settings/Settings architectures/Gpu)
 _cuda_arch_use(toolkit/Installed)
 
-# CUDA_ARCH_TOOLKIT as a wish: "", auto, or a version such as 12.9 or 12.
-function(_cuda_arch_toolkit_wish out owner)
+# What CUDA_ARCH_TOOLKIT asks for: "", auto, or a version such as 12.9 or 12.
+function(_cuda_arch_toolkit_setting out owner)
   _cuda_arch_setting(given CUDA_ARCH_TOOLKIT "" "${owner}")
-  _cuda_arch_tidy(wish "${given.value}")
-  string(TOLOWER "${wish}" wish)
-  if(NOT wish MATCHES "^(auto|[1-9][0-9]?)?$")
-    _cuda_arch_read_version(wish "${wish}")
-    if(wish STREQUAL "")
+  _cuda_arch_tidy(asked "${given.value}")
+  string(TOLOWER "${asked}" asked)
+  if(NOT asked MATCHES "^(auto|[1-9][0-9]?)?$")
+    _cuda_arch_read_version(asked "${asked}")
+    if(asked STREQUAL "")
       set(forms "auto, or the version of an installed toolkit, such as 12.9 or 12")
       _cuda_arch_bad_value(CUDA_ARCH_TOOLKIT "${given.value}" "${forms}")
     endif()
   endif()
-  set(${out} "${wish}" PARENT_SCOPE)
+  set(${out} "${asked}" PARENT_SCOPE)
 endfunction()
 
 # The compiler that is already named or found for any of CMake's ways to CUDA: its `path` or "", and

@@ -1,39 +1,36 @@
 # Which installed toolkit a build takes.
 #
-# A build folder selects once, as CMake does. The cache entry _cuda_arch_selected holds the wish,
-# the installation, and notes for the status block; it lives and dies with CMake's own entries.
+# A build folder selects once, as CMake does. The cache entry _cuda_arch_selected holds the value of
+# CUDA_ARCH_TOOLKIT, the installation, and notes for the status block; it lives and dies with
+# CMake's own entries.
 
 _cuda_arch_use(support/Scope support/Text settings/Owner settings/Settings toolkit/BestToolkit)
 _cuda_arch_use(toolkit/HostCompiler toolkit/Installation toolkit/Installed toolkit/Rank)
 _cuda_arch_use(toolkit/Requested)
 
 # Why the best installation was taken. `usual` is the one that CMake would take, or "".
-function(_cuda_arch_why_selected out best usual installed wish)
+function(_cuda_arch_why_selected out best usual installed asked)
   _cuda_arch_installation_versions(versions "${installed}")
   _cuda_arch_prose(versions "${versions}")
-  set(text "by CUDA_ARCH_TOOLKIT=${wish}, among ${versions}")
-  if(wish STREQUAL "")
+  set(text "by CUDA_ARCH_TOOLKIT=${asked}, among ${versions}")
+  if(asked STREQUAL "")
     set(text "as CMake finds no nvcc, among ${versions}")
   endif()
-  set(lacks.reach "does not suit the GPUs, driver or list")
-  set(lacks.host "accepts no host compiler here")
-  set(lacks.sass "lacks code that is wanted")
-  set(lacks.ptx "writes PTX that the driver cannot compile")
   _cuda_arch_installation_versions(version "${usual}")
-  _cuda_arch_shortfall(shortfall "${${best}.first_score}" ${${best}.score})
+  _cuda_arch_shortfall(shortfall "${${best}.usual_score}" ${${best}.score})
   if(usual STREQUAL "${${best}.found}")
     string(APPEND text ": CMake's own choice, and none suits better")
   elseif(usual AND shortfall)
-    string(APPEND text ": CMake's own choice, ${version}, ${lacks.${shortfall}}")
+    string(APPEND text ": CMake's own choice, ${version}, ${shortfall}")
   else()
     string(APPEND text ": the newest of those that suit best")
   endif()
   set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 
-# Selects among all that is installed. `found` is "" if none suits the wish.
-function(_cuda_arch_select_anew out wish usual_nvcc legacy)
-  if(usual_nvcc STREQUAL "" AND NOT wish STREQUAL "")
+# Selects among all that is installed. `found` is "" if none is as `asked`.
+function(_cuda_arch_select_anew out asked usual_nvcc hosts)
+  if(usual_nvcc STREQUAL "" AND NOT asked STREQUAL "")
     find_program(
       _cuda_arch_usual nvcc PATHS ENV CUDA_PATH PATH_SUFFIXES bin NO_CACHE NO_CMAKE_SYSTEM_PATH
                                                                            NO_CMAKE_FIND_ROOT_PATH
@@ -47,17 +44,14 @@ function(_cuda_arch_select_anew out wish usual_nvcc legacy)
     set(usual_nvcc "")
   endif()
   _cuda_arch_installed(installed notes "${usual_nvcc}")
-  _cuda_arch_installations_of(wanted "${installed}" "${wish}")
+  _cuda_arch_installations_of(wanted "${installed}" "${asked}")
   set(best.found "")
   if(wanted)
-    set(has_usual TRUE)
     if(NOT usual IN_LIST wanted)
       set(usual "")
-      set(has_usual FALSE)
     endif()
-    _cuda_arch_host_settings(hosts ${legacy})
-    _cuda_arch_best_toolkit(best "${wanted}" ${has_usual} hosts)
-    _cuda_arch_why_selected(why best "${usual}" "${installed}" "${wish}")
+    _cuda_arch_best_toolkit(best "${wanted}" "${usual}" ${hosts})
+    _cuda_arch_why_selected(why best "${usual}" "${installed}" "${asked}")
     list(TRANSFORM notes PREPEND "Note     ")
     list(PREPEND notes "Chosen   ${why}")
   endif()
@@ -65,34 +59,23 @@ function(_cuda_arch_select_anew out wish usual_nvcc legacy)
   set(${out}.notes "${notes}" PARENT_SCOPE)
 endfunction()
 
-# Whether a project that can do without CUDA may be handed a toolkit that nobody asked for. That
-# must not turn a build without CUDA into a refusal, or put this machine's code into a cross build.
-function(_cuda_arch_is_harmless out installation legacy)
-  set(${out} FALSE PARENT_SCOPE)
-  if(NOT CMAKE_CROSSCOMPILING)
-    _cuda_arch_host_settings(hosts ${legacy})
-    _cuda_arch_best_toolkit(best "${installation}" FALSE hosts)
-    if(best.score MATCHES "^11")
-      set(${out} TRUE PARENT_SCOPE)
-    endif()
-  endif()
-endfunction()
-
-# The toolkit to take: its installation (`found`) or "", and a `host` compiler to give it or "".
+# The toolkit to take: its installation (`found`) or "", the fields of that, and a `host` compiler
+# to give it or "".
 #
 # `usual_nvcc` is what CMake has found, or "". `need` is `required`, where having none is an
 # `error`, or `optional`, where the project can do without CUDA. `legacy` says that FindCUDA asks.
 function(_cuda_arch_select out usual_nvcc need legacy)
   # cmake-lint: disable=C0103
   _cuda_arch_owner(owner "")
-  _cuda_arch_toolkit_wish(wish "${owner}")
+  _cuda_arch_toolkit_setting(asked "${owner}")
   _cuda_arch_named_compiler(named)
+  _cuda_arch_host_settings(hosts ${legacy})
   _cuda_arch_cached(notes _cuda_arch_selected)
-  set(kept_wish "")
+  set(kept_for "")
   set(found "")
   set(kept.compiler "")
   if(notes)
-    list(POP_FRONT notes kept_wish found)
+    list(POP_FRONT notes kept_for found)
     _cuda_arch_installation_fields(kept "${found}")
   endif()
 
@@ -100,15 +83,21 @@ function(_cuda_arch_select out usual_nvcc need legacy)
     _cuda_arch_installation_at(found ignored "${named.path}")
     set(notes "Chosen   by ${named.origin}")
   elseif(
-    named.path STREQUAL "" AND NOT (kept_wish STREQUAL "=${wish}" AND EXISTS "${kept.compiler}")
+    named.path STREQUAL "" AND NOT (kept_for STREQUAL "=${asked}" AND EXISTS "${kept.compiler}")
   )
-    _cuda_arch_select_anew(new "${wish}" "${usual_nvcc}" ${legacy})
+    _cuda_arch_select_anew(new "${asked}" "${usual_nvcc}" hosts)
     set(found "${new.found}")
     set(notes "${new.notes}")
   endif()
-  if(found AND need STREQUAL "optional" AND wish STREQUAL "" AND kept.compiler STREQUAL "")
-    _cuda_arch_is_harmless(harmless "${found}" ${legacy})
-    if(NOT harmless)
+
+  # A toolkit that nobody asked for must not turn a build without CUDA into a refusal, or put this
+  # machine's code into a cross build.
+  if(found AND need STREQUAL "optional" AND asked STREQUAL "" AND kept.compiler STREQUAL "")
+    set(best.score 0)
+    if(NOT CMAKE_CROSSCOMPILING)
+      _cuda_arch_best_toolkit(best "${found}" "" hosts)
+    endif()
+    if(NOT best.score MATCHES "^11")
       set(found "")
     endif()
   endif()
@@ -117,21 +106,21 @@ function(_cuda_arch_select out usual_nvcc need legacy)
   set(error "")
   if(found)
     _cuda_arch_installation_fields(toolkit "${found}")
-    _cuda_arch_host_settings(hosts ${legacy})
+    _cuda_arch_return(${out} toolkit version architectures compiler home clang cmake)
     _cuda_arch_host_to_take(host ignored toolkit hosts)
     if(NOT host STREQUAL "")
       _cuda_arch_escape(note "Host     ${host}, as CUDA ${toolkit.version} rejects the default one")
       list(APPEND notes "${note}")
       list(REMOVE_DUPLICATES notes)
     endif()
-    set(_cuda_arch_selected "=${wish};${found};${notes}" CACHE INTERNAL "CudaArchSelect's toolkit")
-  elseif(named.path STREQUAL "" AND wish MATCHES "^[0-9]")
+    set(_cuda_arch_selected "=${asked};${found};${notes}" CACHE INTERNAL "CudaArchSelect's toolkit")
+  elseif(named.path STREQUAL "" AND asked MATCHES "^[0-9]")
     _cuda_arch_use(toolkit/SetupFaults)
-    set(facts "CUDA ${wish}, which CUDA_ARCH_TOOLKIT asks for, is not installed.\n")
-    _cuda_arch_refuse_toolkit(error "${facts}" ${wish})
+    set(facts "CUDA ${asked}, which CUDA_ARCH_TOOLKIT asks for, is not installed.\n")
+    _cuda_arch_refuse_toolkit(error "${facts}" ${asked})
   elseif(need STREQUAL "required" AND NOT named.origin MATCHES "^(CMAKE_CUDA_COMPILER|CUDACXX)$")
     _cuda_arch_use(toolkit/SetupFaults)
-    _cuda_arch_refuse_toolkit(error "There is no working CUDA compiler.\n" "${wish}")
+    _cuda_arch_refuse_toolkit(error "There is no working CUDA compiler.\n" "${asked}")
   endif()
   set(${out}.found "${found}" PARENT_SCOPE)
   set(${out}.host "${host}" PARENT_SCOPE)

@@ -1,5 +1,5 @@
 # Stepping in while Visual Studio's generator enables CUDA; see Enabling.cmake. Its toolset decides
-# on the toolkit, so nothing is steered: these only explain a failure.
+# on the toolkit, so nothing is selected: these only explain a failure.
 
 _cuda_arch_use(support/Messages settings/Owner)
 
@@ -17,7 +17,7 @@ endfunction()
 function(_cuda_arch_before_toolset name access)
   _cuda_arch_owner(owner "")
   if(owner AND access STREQUAL "MODIFIED_ACCESS" AND NOT CMAKE_VS_PLATFORM_TOOLSET_CUDA)
-    _cuda_arch_use(toolkit/Rejection)
+    _cuda_arch_use(toolkit/SetupFaults)
     _cuda_arch_new_outcome(outcome)
     set(why "Visual Studio has no toolkit's integration, which NVIDIA's installer adds to it.")
     _cuda_arch_refuse_absent(outcome.errors "none" "${why}")
@@ -55,7 +55,7 @@ endfunction()
 
 # Stops with the reason for a failure of MSBuild, if its output shows one that we can explain.
 function(_cuda_arch_explain_msbuild output)
-  _cuda_arch_use(support/VisualStudio toolkit/Rejection)
+  _cuda_arch_use(support/VisualStudio toolkit/SetupFaults)
   _cuda_arch_new_outcome(outcome)
   _cuda_arch_toolset_nvcc(nvcc)
   if(EXISTS "${CMAKE_CUDA_COMPILER}")
@@ -64,7 +64,6 @@ function(_cuda_arch_explain_msbuild output)
   if(EXISTS "${nvcc}" AND output MATCHES "The CUDA Toolkit [v0-9. ]*directory '' does not exist")
     _cuda_arch_refuse_old_prompt(outcome.errors "${nvcc}")
   elseif(EXISTS "${nvcc}")
-    _cuda_arch_use(toolkit/SetupFaults)
     _cuda_arch_rejection(outcome.errors "${nvcc}" "${output}" FALSE)
   endif()
   if(NOT outcome.errors AND output MATCHES "MSB4019[^\n]*CUDA [0-9.]+props")
@@ -83,7 +82,7 @@ function(_cuda_arch_after_msbuild name access value)
 endfunction()
 
 # A newer CMake waives nvcc's check to identify it, so the rejection comes with its test.
-function(_cuda_arch_after_compiler_test name access value file)
+function(_cuda_arch_after_compiler_test name access value)
   _cuda_arch_owner(owner "")
   if(owner AND access STREQUAL "READ_ACCESS" AND NOT value AND __CMAKE_CUDA_COMPILER_OUTPUT)
     _cuda_arch_explain_msbuild("${__CMAKE_CUDA_COMPILER_OUTPUT}")
