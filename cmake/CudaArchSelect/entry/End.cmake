@@ -20,7 +20,7 @@ function(_cuda_arch_end_of_configuration round)
   endif()
   _cuda_arch_property(force GLOBAL PROPERTY _cuda_arch_force)
   if(force)
-    _cuda_arch_use(force/Force force/Hooks audit/Forced audit/ForcedCustom)
+    _cuda_arch_use(force/Force force/Hooks force/Targets audit/Forced audit/ForcedCustom)
     _cuda_arch_force_directory(changed) # the top one has not ended yet
     foreach(name IN LISTS changed.names)
       set(${name} "${changed.${name}}") # for the audit

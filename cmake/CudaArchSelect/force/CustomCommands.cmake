@@ -55,9 +55,7 @@ function(_cuda_arch_find_nvcc_commands out words state)
       list(APPEND others "${word}")
     endif()
   endforeach()
-  foreach(field IN ITEMS places commands others)
-    set(${out}.${field} "${${field}}" PARENT_SCOPE)
-  endforeach()
+  _cuda_arch_return_variables(${out} places commands others)
 endfunction()
 
 # The arguments with which an override repeats a call, as code that names its ARGV0 and so on. The

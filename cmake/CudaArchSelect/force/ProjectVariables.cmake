@@ -175,11 +175,11 @@ function(_cuda_arch_meet_project variable access value)
   _cuda_arch_tell(outcome)
 endfunction()
 
-# Watches for the known projects. One of them may have begun already. A folder that was
-# `migrated` keeps what it has.
-function(_cuda_arch_watch_projects migrated)
+# Prepares to meet the known projects, and gives their signs. One of them may have begun already. A
+# folder that was `migrated` keeps what it has.
+function(_cuda_arch_expect_projects out migrated)
   _cuda_arch_known_projects(table)
-  variable_watch(PROJECT_NAME _cuda_arch_meet_project)
+  set(signs "")
   foreach(name IN LISTS table.names)
     _cuda_arch_known_project(project ${name})
     if(NOT migrated AND NOT project.only_flags)
@@ -190,7 +190,8 @@ function(_cuda_arch_watch_projects migrated)
     endif()
     if(project.sign)
       set_property(GLOBAL PROPERTY _cuda_arch_project_of.${project.sign} ${name})
-      variable_watch(${project.sign} _cuda_arch_meet_project)
+      list(APPEND signs ${project.sign})
     endif()
   endforeach()
+  set(${out} "${signs}" PARENT_SCOPE)
 endfunction()
