@@ -24,11 +24,7 @@ from tool.environments import (
 )
 from tool.support import build, cuda_arch, host, program, ptx, refused
 
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    program()
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 def test_failures_come_first_and_a_module_for_newer_gpus_does_no_harm():

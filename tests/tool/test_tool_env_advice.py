@@ -23,16 +23,12 @@ from tool.environments import (
     torch,
     write,
 )
-from tool.support import fatbin, must, program
+from tool.support import fatbin, must
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the builds are for x86-64")
 PASCAL = ["--gpu", "GTX 1060", "--driver", "12.8"]
 
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    program()
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 def command(*arguments, **variables):

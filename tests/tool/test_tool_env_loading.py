@@ -20,13 +20,9 @@ from tool.environments import (
     torch,
     write,
 )
-from tool.support import build, fatbin, program
+from tool.support import build, fatbin
 
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    program()
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 def loader_finds_all(path, **variables):
