@@ -51,8 +51,8 @@ function(_cuda_arch_force_tests out out_error id hook)
   _cuda_arch_force_folder(folder)
   _cuda_arch_property(wrapper GLOBAL PROPERTY _cuda_arch_wrapper)
   _cuda_arch_property(option GLOBAL PROPERTY _cuda_arch_list_option.${id})
-  set(later "cmake_language(DEFER CALL string PREPEND CMAKE_CUDA_DEVICE_LINK"
-  )# as it is not yet set
+  # The rules for a device link are not yet set when CMake reads that file.
+  set(later "cmake_language(DEFER CALL string PREPEND CMAKE_CUDA_DEVICE_LINK")
   set(before_link "[==[\"${wrapper}\" ${option} ]==]")
   set(text "")
   if(theirs)
