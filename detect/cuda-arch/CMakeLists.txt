@@ -102,6 +102,7 @@ add_library(
   report/remedies.cpp
   report/text.cpp
   options/options.cpp
+  child/child.cpp
   detect/command.cpp
   detect/report.cpp
   check/command.cpp
@@ -153,6 +154,11 @@ target_include_directories(
 target_link_libraries(
   cuda_arch_core PUBLIC nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS}
 )
+
+include(child/Carry.cmake)
+if(NOT WIN32)
+  target_sources(cuda_arch_core PRIVATE child/child_linux.cpp child/places_linux.cpp)
+endif()
 
 add_executable(cuda-arch main.cpp)
 target_compile_definitions(cuda-arch PRIVATE CUDA_ARCH_VERSION="${version}")

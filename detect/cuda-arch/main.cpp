@@ -4,6 +4,7 @@
 #include "base/system.hpp"
 #include "base/terminal.hpp"
 #include "check/command.hpp"
+#include "child/child.hpp"
 #include "coverage/command.hpp"
 #include "detect/command.hpp"
 #include "env/command.hpp"
@@ -119,6 +120,9 @@ int main(int argc, char** argv) {
     if (std::fflush(stdout) != 0 || std::ferror(stdout))
       throw cuda_arch::Error("cannot write to standard output");
     return code;
+  } catch (const cuda_arch::CannotStart& error) {
+    cuda_arch::print_error(error.what());
+    return 127;
   } catch (const std::exception& error) {
     cuda_arch::print_error(error.what());
     return 2;

@@ -1,0 +1,144 @@
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <system_error>
+
+#include "child/child.hpp"
+
+namespace cuda_arch {
+namespace {
+
+// We take over these while the command runs, and pass on all but the last two.
+constexpr std::array kSignals{SIGHUP,  SIGINT,  SIGQUIT,  SIGTERM, SIGUSR1,
+                              SIGUSR2, SIGALRM, SIGWINCH, SIGPIPE, SIGCHLD};
+
+std::array<struct sigaction, kSignals.size()> inherited_actions;
+volatile std::sig_atomic_t running_child = 0;
+std::array<int, 2> wake_up{-1, -1}; // a pipe that is written when a child ends
+
+void on_signal(int number, siginfo_t* info, void* /*context*/) {
+  const int saved = errno;
+  // A terminal signals its whole process group itself, but tells only a session's leader that it
+  // has hung up.
+  const bool only_to_us = info->si_code != SI_KERNEL || number == SIGALRM ||
+                          (number == SIGHUP && getsid(0) == getpid());
+  if (number == SIGCHLD) [[maybe_unused]]
+    const ssize_t written = write(wake_up[1], "", 1);
+  else if (number != SIGPIPE && only_to_us && running_child && info->si_pid != running_child)
+    kill(running_child, number);
+  errno = saved;
+}
+
+void take_signals() {
+  struct sigaction action{};
+  action.sa_sigaction = on_signal;
+  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP;
+  for (size_t i = 0; i < kSignals.size(); ++i)
+    sigaction(kSignals[i], &action, &inherited_actions[i]);
+}
+
+void restore_signals() {
+  for (size_t i = 0; i < kSignals.size(); ++i)
+    sigaction(kSignals[i], &inherited_actions[i], nullptr);
+}
+
+// Writes errno to `failure` if the program cannot be run.
+[[noreturn]] void become(Strings command, const Variables& variables, int failure) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL); // the one signal that we cannot pass on
+  for (const auto& [name, value] : variables)
+    value.empty() ? unsetenv(name.c_str()) : setenv(name.c_str(), value.c_str(), 1);
+  std::vector<char*> words;
+  for (std::string& word : command)
+    words.push_back(word.data());
+  words.push_back(nullptr);
+  execvp(command.front().c_str(), words.data());
+  const int cause = errno;
+  [[maybe_unused]] const ssize_t written = write(failure, &cause, sizeof cause);
+  _exit(127);
+}
+
+CannotStart cannot_start(const std::string& program, int cause) {
+  const bool not_on_path = cause == ENOENT && !contains(program, "/");
+  return CannotStart{"cannot run " + program + ": " +
+                     (not_on_path ? "it is not on PATH" : std::generic_category().message(cause))};
+}
+
+} // namespace
+
+Child::Child(const Strings& command, const Variables& variables) {
+  std::array<int, 2> failure{};
+  if ((wake_up[0] < 0 && pipe2(wake_up.data(), O_CLOEXEC | O_NONBLOCK) != 0) ||
+      pipe2(failure.data(), O_CLOEXEC) != 0)
+    throw cannot_start(command.front(), errno);
+  std::fflush(nullptr);
+
+  // No signal is handled until there is a child to pass it to.
+  sigset_t all;
+  sigset_t inherited_mask;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, &inherited_mask);
+  take_signals();
+  const pid_t child = fork();
+  if (child == 0) {
+    restore_signals();
+    sigprocmask(SIG_SETMASK, &inherited_mask, nullptr);
+    become(command, variables, failure[1]);
+  }
+  int cause = child < 0 ? errno : 0;
+  process = running_child = std::max(child, 0);
+  sigdelset(&inherited_mask, SIGCHLD);
+  sigprocmask(SIG_SETMASK, &inherited_mask, nullptr);
+
+  close(failure[1]);
+  if (child < 0)
+    restore_signals();
+  else if (read(failure[0], &cause, sizeof cause) > 0)
+    wait();
+  close(failure[0]);
+  if (cause)
+    throw cannot_start(command.front(), cause);
+}
+
+Child::~Child() {
+  wait();
+}
+
+std::optional<Ending> Child::wait_for(std::chrono::milliseconds longest, int descriptor) {
+  if (ending)
+    return ending;
+  std::array<pollfd, 2> watched{{{wake_up[0], POLLIN, 0}, {descriptor, POLLIN, 0}}};
+  poll(watched.data(), watched.size(), static_cast<int>(longest.count()));
+  for (char byte = 0; read(wake_up[0], &byte, 1) > 0;) {
+  }
+  int status = 0;
+  if (waitpid(static_cast<pid_t>(process), &status, WNOHANG) == 0)
+    return std::nullopt;
+  running_child = 0;
+  restore_signals();
+  ending = WIFSIGNALED(status) ? Ending{128 + WTERMSIG(status), WTERMSIG(status)}
+                               : Ending{WEXITSTATUS(status), 0};
+  return ending;
+}
+
+Ending Child::wait() {
+  while (true)
+    if (const std::optional<Ending> ended = wait_for(std::chrono::hours(1)))
+      return *ended;
+}
+
+int end_as(const Ending& ending) {
+  if (ending.signal) {
+    std::fflush(nullptr);
+    prctl(PR_SET_DUMPABLE, 0); // our core would take the place of the command's
+    std::signal(ending.signal, SIG_DFL);
+    std::raise(ending.signal);
+  }
+  return ending.code;
+}
+
+} // namespace cuda_arch
