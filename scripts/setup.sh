@@ -24,12 +24,18 @@ in_parallel() {
   return $failed
 }
 
+# missing_packages PACKAGE...: prints those that are not installed, one a line.
+missing_packages() {
+  local package
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || echo "$package"
+  done
+}
+
 # need_packages PACKAGE...
 need_packages() {
-  local package missing=() sudo=()
-  for package in "$@"; do
-    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
-  done
+  local missing sudo=()
+  mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || sudo=(sudo)
   if ! have apt-get || ! have "${sudo[0]:-apt-get}"; then
@@ -108,16 +114,51 @@ debian_mirror() {
     'Architecture: amd64' 2>/dev/null | awk '$1 ~ /debian\/?$/ && !seen++ { print $1 }' || true
 }
 
-# download_debian FOLDER deb|deb-src COMPONENT PACKAGE...: from Debian 12. The lists are private, so
-# the system's own sources stay as they are.
-download_debian() {
-  local get=(download) options=(-qq -o APT::Sandbox::User="$(id -un)" -o Dir::Cache="$1")
-  options+=(-o Dir::Etc::SourceList="$1/sources.list" -o Dir::Etc::SourceParts=/dev/null)
+# apt_get_into FOLDER ARGUMENT...: with lists of its own, which needs no root and leaves the
+# system's as they are. The sources are FOLDER/sources.list, or else the system's.
+apt_get_into() {
+  local options=(-qq -o APT::Sandbox::User="$(id -un)" -o Dir::Cache="$1")
   options+=(-o Dir::State::Lists="$1/lists")
-  [[ $2 == deb ]] || get=(source --only-source --download-only)
+  [[ ! -e $1/sources.list ]] ||
+    options+=(-o Dir::Etc::SourceList="$1/sources.list" -o Dir::Etc::SourceParts=/dev/null)
   mkdir -p "$1/lists/partial"
+  (cd "$1" && apt-get "${options[@]}" update && apt-get "${options[@]}" "${@:2}")
+}
+
+# download_debian FOLDER deb|deb-src COMPONENT PACKAGE...: from Debian 12.
+download_debian() {
+  local get=(download)
+  [[ $2 == deb ]] || get=(source --only-source --download-only)
+  mkdir -p "$1"
   echo "$2 $(debian_mirror) bookworm $3" >"$1/sources.list"
-  (cd "$1" && apt-get "${options[@]}" update && apt-get "${options[@]}" "${get[@]}" "${@:4}")
+  apt_get_into "$1" "${get[@]}" "${@:4}"
+}
+
+# need_tool_libraries [PACKAGE...]: what the tool is built with, and further packages. Sets
+# `libraries` to CMake's arguments for them. Without root they are unpacked into the cache, and
+# linked in, so that the program outlasts the cache.
+# shellcheck disable=SC2034,SC2120
+need_tool_libraries() {
+  local missing file prefix=$cache/packages
+  set -- "$@" ninja-build nlohmann-json3-dev lib{cli11,archive,zstd,lz4}-dev zlib1g-dev
+  libraries=()
+  if [[ -z $(missing_packages "$@") ]] || ((EUID == 0)) || ! have apt-get; then
+    need_packages "$@"
+    return
+  fi
+  mapfile -t missing < <(missing_packages "$@" nettle-dev liblzma-dev libbz2-dev |
+    grep -vxFf <(cat "$prefix/installed" 2>/dev/null))
+  if ((${#missing[@]})); then
+    say "Unpacking into $prefix: ${missing[*]}"
+    apt_get_into "$prefix/work" download "${missing[@]}"
+    for file in "$prefix"/work/*.deb; do
+      dpkg -x "$file" "$prefix"
+    done
+    rm -r "$prefix/work"
+    printf '%s\n' "${missing[@]}" >>"$prefix/installed"
+  fi
+  PATH=$PATH:$prefix/usr/bin
+  libraries=("-DCMAKE_PREFIX_PATH=$prefix/usr" -DCUDA_ARCH_STATIC_TOOL=ON)
 }
 
 # CUDA 11.8 in $cache/cuda-11.8, laid out as NVIDIA's installer would. Only Debian packages an nvcc
@@ -163,13 +204,18 @@ need_cross_cuda() {
   cp "$cache"/cuda-arm/nvidia/cu13/lib/* "$cache/cuda-cross/nvidia/cu13/lib"
 }
 
-# CMake, a C++ compiler, make, and an nvcc on PATH or in CUDACXX.
-need_build_tools() {
-  local missing=() version=13.2
+need_cxx_tools() {
+  local missing=()
   have cmake || missing+=(cmake)
   have g++ || missing+=(g++)
   have make || missing+=(make)
   need_packages "${missing[@]}"
+}
+
+# Those, and an nvcc on PATH or in CUDACXX.
+need_build_tools() {
+  local version=13.2
+  need_cxx_tools
   if [[ -n ${CUDACXX:-} ]] || have nvcc; then
     return
   elif [[ -x /usr/local/cuda/bin/nvcc ]]; then

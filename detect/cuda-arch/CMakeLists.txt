@@ -18,11 +18,13 @@ if(cuda_arch_missing)
     FATAL_ERROR
       "cuda-arch needs libraries that were not found: ${names}. On Debian or Ubuntu:\n"
       "  apt install nlohmann-json3-dev libcli11-dev libarchive-dev libzstd-dev liblz4-dev"
-      " zlib1g-dev"
+      " zlib1g-dev\n"
+      "In a clone of the repository, scripts/install gets them, also without root."
   )
 endif()
 
-set(module "${CMAKE_CURRENT_SOURCE_DIR}/../../cmake/CudaArchSelect")
+get_filename_component(sources_root ../.. ABSOLUTE)
+set(module "${sources_root}/cmake/CudaArchSelect")
 set_property(
   DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${module}/compatibility.json"
                             "${module}/names.json" "${module}/spellings.json" "${module}/VERSION"
@@ -130,6 +132,7 @@ add_library(
   env/report/text.cpp
   env/standing.cpp
   env/usage.cpp
+  module/command.cpp
   verify/parts.cpp
   verify/plan.cpp
   verify/verify.cpp
@@ -163,6 +166,8 @@ endif()
 add_executable(cuda-arch main.cpp)
 target_compile_definitions(cuda-arch PRIVATE CUDA_ARCH_VERSION="${version}")
 target_link_libraries(cuda-arch PRIVATE cuda_arch_core CLI11::CLI11)
+# For `cuda-arch module`, before the program is installed.
+file(GENERATE OUTPUT "$<TARGET_FILE_DIR:cuda-arch>/cuda-arch-sources.txt" CONTENT "${sources_root}")
 if(WIN32)
   enable_language(RC)
   target_sources(cuda-arch PRIVATE base/windows.rc)
@@ -193,6 +198,9 @@ endif()
 if(SKBUILD)
   set(licenses "${SKBUILD_METADATA_DIR}/licenses")
   install(TARGETS cuda-arch DESTINATION "${SKBUILD_SCRIPTS_DIR}")
+  # Under another name than in the module's own wheel, so that neither removes the other's files.
+  include(../../templates/package/Module.cmake)
+  _cuda_arch_install_module(cuda_arch PATTERN cuda-arch EXCLUDE)
   install(FILES ../../LICENSE DESTINATION "${licenses}")
   if(CUDA_ARCH_LICENSES) # of the libraries that are linked in
     install(DIRECTORY "${CUDA_ARCH_LICENSES}/" DESTINATION "${licenses}/libraries")

@@ -9,11 +9,12 @@
 #include "detect/command.hpp"
 #include "env/command.hpp"
 #include "gpu/detect.hpp"
+#include "module/command.hpp"
 #include "verify/verify.hpp"
 
 namespace {
 
-constexpr const char* kExamples = R"(Examples:
+constexpr const char* kExamples = R"help(Examples:
   cuda-arch detect                              this machine, and the toolkits that suit it
   cuda-arch env                                 which package of this environment will not run here?
   cuda-arch inspect libfoo.so                   the device code in a file
@@ -22,8 +23,9 @@ constexpr const char* kExamples = R"(Examples:
   cuda-arch check ./app --machine report.txt    against pasted nvidia-smi output
   cuda-arch coverage foo.whl                    which GPUs does it run on, and at what size?
   cuda-arch check foo.whl --gpu Ampere --require-code --exclude '*hopper*'
+  cmake -B build -DCMAKE_PROJECT_TOP_LEVEL_INCLUDES="$(cuda-arch module)"
 
-check and env exit 0 if the code loads, 1 if it does not, and 2 if they cannot tell.)";
+check and env exit 0 if the code loads, 1 if it does not, and 2 if they cannot tell.)help";
 
 // An option that may be repeated, with one value each time.
 void add_list(CLI::App* command, const char* option, const char* type, cuda_arch::Strings& values,
@@ -45,6 +47,7 @@ int run(const cuda_arch::Strings& arguments) {
   CLI::App* env = app.add_subcommand("env", "Judge the packages of a virtual or conda environment");
   CLI::App* coverage =
       app.add_subcommand("coverage", "Show the GPUs that files run on, and each one's bytes");
+  CLI::App* module = app.add_subcommand("module", "Print the path of the CMake module");
 
   for (CLI::App* command : {inspect, check, coverage})
     command
@@ -104,6 +107,8 @@ int run(const cuda_arch::Strings& arguments) {
     return run_env(options);
   if (*coverage)
     return run_coverage(options);
+  if (*module)
+    return cuda_arch::run_module(CUDA_ARCH_VERSION);
   if (*verify)
     return cuda_arch::run_verify(plan);
   std::fputs(app.help().c_str(), stderr);

@@ -1,19 +1,8 @@
-# Install rules and packages. The installed tree keeps the repository's layout, since the module
-# finds the probe, the templates and the tool's sources relative to itself.
+# Install rules and packages.
 
-include(CMakePackageConfigHelpers)
+include("${CMAKE_CURRENT_LIST_DIR}/Module.cmake")
 
-set(destination share/CudaArchSelect)
-set(version_file "${PROJECT_BINARY_DIR}/CudaArchSelectConfigVersion.cmake")
-write_basic_package_version_file("${version_file}" COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-install(
-  FILES "${CMAKE_CURRENT_LIST_DIR}/CudaArchSelectConfig.cmake" "${version_file}"
-  DESTINATION ${destination}
-)
-install(
-  DIRECTORY cmake detect templates DESTINATION ${destination} PATTERN package EXCLUDE
-  PATTERN ".*" EXCLUDE
-)
+_cuda_arch_install_module(share/CudaArchSelect)
 install(DIRECTORY docs DESTINATION share/doc/cuda-arch-select)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/cuda-arch-select)
 if(CUDA_ARCH_BUILD_TOOL)

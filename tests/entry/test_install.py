@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, CMAKE, INCLUDE, ROOT, driver, images, nvcc, run, tool
+from package.installed import VERSION, copy_of_checkout, module_of
 
-VERSION = (ROOT / "cmake" / "CudaArchSelect" / "VERSION").read_text().strip()
 HELLO = "add_executable(app hello.cu)"
 USE = ["include(CudaArchSelect)", "enable_language(CUDA)", HELLO]
 
@@ -31,11 +31,6 @@ def builds(project, *lines, **settings):
     assert images(project.output("app")) == {"86-real", "86-virtual"}
 
 
-def copy_of_checkout(folder):
-    ignored = shutil.ignore_patterns(".*", "build", "build-*", "dist", "__pycache__")
-    return shutil.copytree(ROOT, folder, ignore=ignored)
-
-
 def package(kind, folder):
     cpack = Path(shutil.which(CMAKE)).with_name("cpack")
     succeed(cpack, "-G", kind, "--config", BUILD / "CPackConfig.cmake", "-B", folder)
@@ -49,6 +44,7 @@ def test_install_and_find_package_after_a_move(project, tmp_path):
     lines = [f"find_package(CudaArchSelect {VERSION} REQUIRED)", "project(app CUDA)", HELLO]
     if (prefix / "bin" / "cuda-arch").exists():
         lines += ["cuda_arch_verify(app)", "cuda_arch_guard(app)"]
+        module_of(prefix / "bin" / "cuda-arch", prefix)
     builds(project, *lines, CMAKE_PREFIX_PATH=prefix)
     too_new = project.write("find_package(CudaArchSelect 99 REQUIRED)", "project(app NONE)")
     assert too_new.configure().says(VERSION).code != 0

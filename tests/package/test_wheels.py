@@ -1,25 +1,31 @@
-"""The tool's wheels for Linux, as scripts/wheel builds them, and the tool from a git URL."""
+"""The tool with the module: the wheels for Linux that scripts/wheel builds, and from source."""
 
 import json
 import os
+import shutil
 import sys
 import zipfile
 from pathlib import Path
 
 import pytest
-from harness import APP, INCLUDE, PROJECT, ROOT, driver, run, tool
-from tool.support import cuda_arch, must, ptx, several_files, unpacked, wheel
+from harness import APP, CMAKE, INCLUDE, PROJECT, ROOT, driver, images, nvcc, run, tool
+from package.installed import (
+    OFFLINE,
+    PIP,
+    VERSION,
+    copy_of_checkout,
+    environment,
+    everything_works,
+    module_of,
+)
+from tool.support import cuda_arch, must, several_files, unpacked, wheel
 
-VERSION = (ROOT / "cmake" / "CudaArchSelect" / "VERSION").read_text().strip()
-PIP = [sys.executable, "-m", "pip", "-q"]
 NO_COMPILER = {"PATH": "", "PIP_NO_INDEX": "1"}
 
 
 def test_pip_needs_no_compiler_and_verify_finds_the_tool(project, tmp_path):
     venv = tmp_path / "an environment"
-    must(sys.executable, "-m", "venv", "--without-pip", venv)
-    install = [*PIP, "--python", venv / "bin" / "python", "install", wheel("x86_64")]
-    assert run(*install, env=NO_COMPILER).code == 0
+    assert run(*environment(venv), "install", wheel("x86_64"), env=NO_COMPILER).code == 0
     program = venv / "bin" / "cuda-arch"
     run(program, "--version", env=NO_COMPILER).quiet().says(f"cuda-arch {VERSION}")
 
@@ -35,9 +41,61 @@ def test_pip_needs_no_compiler_and_verify_finds_the_tool(project, tmp_path):
     project.build().says("Verifying the device code of app")
 
 
+def test_the_wheel_gives_everything(tmp_path):
+    venv = tmp_path / "an environment"
+    must(*environment(venv), "install", "--no-index", wheel("x86_64"))
+    everything_works(venv / "bin" / "cuda-arch", venv, tmp_path)
+    run(venv / "bin" / "cuda-arch", "env", venv, "--gpu", "T4").quiet()  # not itself to blame
+
+
+@pytest.mark.parametrize("place", ["--prefix", "--target", "--user"])
+def test_the_module_is_found_wherever_pip_puts_it(tmp_path, place):
+    python = Path(sys.base_prefix, "bin", "python3")  # a virtual environment has no user's folder
+    where = [place] if place == "--user" else [place, tmp_path]
+    env = {"PYTHONUSERBASE": str(tmp_path), "PIP_BREAK_SYSTEM_PACKAGES": "1"}
+    install = [*PIP, "--python", python, "install", "--no-index", "--ignore-installed"]
+    assert run(*install, *where, wheel("x86_64"), env=env).code == 0
+    module_of(next(tmp_path.glob("**/bin/cuda-arch")), tmp_path)
+
+
+@pytest.mark.parametrize("removed", ["cuda-arch", "cuda-arch-select"])
+def test_removing_either_wheel_leaves_the_other_whole(tmp_path, removed):
+    pytest.importorskip("hatchling")
+    must(*PIP, "wheel", *OFFLINE, "-w", tmp_path, ROOT)
+    wheels = {"cuda-arch": wheel("x86_64"), "cuda-arch-select": next(tmp_path.glob("*.whl"))}
+    (kept,) = set(wheels) - {removed}
+    pip = environment(tmp_path / "e")
+
+    def contents():
+        return {path: path.read_bytes() for path in (tmp_path / "e").rglob("*") if path.is_file()}
+
+    must(*pip, "install", "--no-index", wheels[kept])
+    alone = contents()
+    must(*pip, "install", "--no-index", wheels[removed])
+    assert alone.items() < contents().items()
+    must(*pip, "uninstall", "-y", removed)
+    assert contents() == alone
+
+
+@pytest.mark.parametrize("use", ["include(CudaArchSelect)", "find_package(CudaArchSelect 1.2)"])
+def test_scikit_build_core_finds_the_module(project, tmp_path, use):
+    pytest.importorskip("scikit_build_core")
+    must(*PIP, "install", *OFFLINE, "--target", tmp_path / "site packages", wheel("x86_64"))
+    project.write(use, PROJECT, APP, "install(TARGETS app DESTINATION .)")
+    backend = '[build-system]\nrequires = []\nbuild-backend = "scikit_build_core.build"'
+    project.file("pyproject.toml", backend, '[project]\nname = "app"\nversion = "1"')
+    env = driver("8.6", PYTHONPATH=tmp_path / "site packages", CUDACXX=nvcc())
+    env["CMAKE_EXECUTABLE"] = shutil.which(CMAKE)
+    done = run(*PIP, "wheel", *OFFLINE, "-w", tmp_path, project.source, env=env)
+    assert done.code == 0, str(done)
+    with zipfile.ZipFile(next(tmp_path.glob("app-*.whl"))) as built:
+        assert images(built.extract("app", tmp_path)) == {"86-real", "86-virtual"}
+
+
 def test_uvx_runs_it(tmp_path):
     uvx = [tool("uvx"), "--offline", "--cache-dir", tmp_path, "--python", sys.executable]
     assert must(*uvx, "--from", wheel("x86_64"), "cuda-arch", "--version").split()[1] == VERSION
+    assert Path(must(*uvx, "--from", wheel("x86_64"), "cuda-arch", "module").strip()).is_file()
 
 
 def test_it_carries_the_licences_of_its_libraries():
@@ -78,6 +136,13 @@ def test_it_installs_from_a_git_url(tmp_path):
         pytest.skip("this is no git checkout")
     url = f"git+{ROOT.as_uri()}#subdirectory=detect/cuda-arch"
     quick = "--config-settings=cmake.build-type=Test"  # without optimisation
-    must(*PIP, "install", "--no-build-isolation", "--no-index", quick, "--prefix", tmp_path, url)
-    (tmp_path / "k.ptx").write_bytes(ptx(80))
-    assert "jit" in must(tmp_path / "bin/cuda-arch", "check", tmp_path / "k.ptx", "--gpu", "9.0")
+    must(*PIP, "install", *OFFLINE, quick, "--prefix", tmp_path / "prefix", url)
+    everything_works(tmp_path / "prefix/bin/cuda-arch", tmp_path / "prefix", tmp_path)
+
+
+def test_the_install_script_leaves_nothing_that_needs_the_clone(tmp_path):
+    clone, prefix = copy_of_checkout(tmp_path / "a clone"), tmp_path / "a prefix"
+    done = run(clone / "scripts" / "install", "a prefix", "-DCMAKE_BUILD_TYPE=Test", cwd=tmp_path)
+    assert done.says("export PATH=").code == 0
+    shutil.rmtree(clone)
+    everything_works(prefix / "bin" / "cuda-arch", prefix, tmp_path)

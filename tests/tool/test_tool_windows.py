@@ -3,11 +3,12 @@
 import json
 import re
 import shutil
+import zipfile
 
 import pytest
 import wine
 from harness import KERNEL, driver, tool
-from tool.support import cuda_arch, fatbin, must, several_files, unpacked
+from tool.support import cuda_arch, fatbin, must, several_files, unpacked, wheel
 
 H100 = ["--gpu", "9.0", "--driver", "13.5"]
 
@@ -35,6 +36,17 @@ def test_it_needs_only_the_dlls_of_windows(exe):
     names = {name.lower() for name in re.findall(r"DLL Name: (\S+)", headers)}
     others = {name for name in names if not name.startswith("api-ms-win-crt-")}
     assert {"kernel32.dll"} <= others <= {"advapi32.dll", "kernel32.dll", "shell32.dll"}
+
+
+def test_it_finds_the_module_in_an_environment(tmp_path):
+    prefix = tmp_path / "données 日本"
+    with zipfile.ZipFile(wheel("win_amd64")) as archive:
+        archive.extractall(prefix / "Lib" / "site-packages")
+    (prefix / "Scripts").mkdir()
+    printed = wine.run(unpacked("win_amd64", prefix / "Scripts"), "module").out
+    assert printed.endswith(
+        "/données 日本/Lib/site-packages/cuda_arch/cmake/CudaArchSelect.cmake\n"
+    )
 
 
 def test_it_gives_the_same_json_as_on_linux(exe, tmp_path):

@@ -17,6 +17,9 @@ constexpr bool kWindows = false;
 // Sets up the standard streams, and returns the arguments after the program's name.
 Strings start(int argc, char** argv);
 
+// Of the running program.
+std::string program_path();
+
 // Of the environment; empty if it is not set.
 std::string variable(const char* name);
 

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <clocale>
 #include <csignal>
+#include <filesystem>
 #include <system_error>
 #include <thread>
 
@@ -72,6 +73,10 @@ Source Source::open(const std::string& path) {
 Strings system::start(int argc, char** argv) {
   std::setlocale(LC_CTYPE, "C.UTF-8"); // or libarchive drops the names that are not ASCII
   return {argv + 1, argv + argc};
+}
+
+std::string system::program_path() {
+  return std::filesystem::read_symlink("/proc/self/exe").string();
 }
 
 std::string system::variable(const char* name) {

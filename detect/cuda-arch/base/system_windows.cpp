@@ -97,6 +97,12 @@ Strings system::start(int /*argc*/, char** /*argv*/) {
   return arguments;
 }
 
+std::string system::program_path() {
+  std::wstring path(kLongestPath, L'\0');
+  GetModuleFileNameW(nullptr, path.data(), kLongestPath);
+  return narrow(path.c_str());
+}
+
 std::string system::variable(const char* name) {
   const wchar_t* value = _wgetenv(wide(name).c_str());
   return value ? narrow(value) : "";
@@ -129,8 +135,7 @@ system::ChildResult system::run_in_child(const ChildWork& work, int seconds) {
                                       static_cast<DWORD>(work.size), name.c_str());
   void* memory = MapViewOfFile(mapping, FILE_MAP_WRITE, 0, 0, work.size);
 
-  std::wstring program(kLongestPath, L'\0');
-  GetModuleFileNameW(nullptr, program.data(), kLongestPath);
+  const std::wstring program = wide(program_path());
   std::wstring command = wide("cuda-arch " + std::string(kChildArgument) + name);
   STARTUPINFOW startup{};
   startup.cb = sizeof startup;
