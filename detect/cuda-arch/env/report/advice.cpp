@@ -284,7 +284,7 @@ private:
     std::string setting = package.facts().setting;
     bool extends = false;
     for (const std::string& name : installed.uses)
-      if (known(name).setting_for_dependents && is_direct(name)) {
+      if (is_direct(name) && known(name).setting_for_dependents) {
         extends = true;
         setting = setting.empty() ? known(name).setting : setting;
       }
