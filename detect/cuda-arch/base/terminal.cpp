@@ -7,8 +7,11 @@
 namespace cuda_arch {
 namespace {
 
+std::FILE* destination = stdout;
+
 std::string paint(const Cell& cell) {
-  static const bool coloured = system::is_terminal(stdout) && system::variable("NO_COLOR").empty();
+  static const bool coloured =
+      system::is_terminal(destination) && system::variable("NO_COLOR").empty();
   if (!coloured || cell.colour == Colour::plain)
     return printable(cell.text);
   return "\x1B[" + std::to_string(static_cast<int>(cell.colour)) + "m" + printable(cell.text) +
@@ -25,8 +28,12 @@ bool progress_shown = false;
 
 } // namespace
 
+void print_to(std::FILE* stream) {
+  destination = stream;
+}
+
 void print_line(const std::string& text, Colour colour) {
-  std::puts(paint({text, colour}).c_str());
+  std::fprintf(destination, "%s\n", paint({text, colour}).c_str());
 }
 
 void print_table(const std::vector<Row>& rows) {
@@ -41,7 +48,7 @@ void print_table(const std::vector<Row>& rows) {
     for (size_t i = 0; i < row.size(); ++i)
       line +=
           paint(row[i]) + std::string(i + 1 < row.size() ? widths[i] + 2 - width(row[i]) : 0, ' ');
-    std::puts(line.substr(0, line.find_last_not_of(' ') + 1).c_str());
+    std::fprintf(destination, "%s\n", line.substr(0, line.find_last_not_of(' ') + 1).c_str());
   }
 }
 

@@ -15,6 +15,8 @@ struct Cell {
 };
 using Row = std::vector<Cell>;
 
+// From now on, print_line and print_table write there, and not to standard output.
+void print_to(std::FILE* stream);
 void print_line(const std::string& text, Colour colour = Colour::plain);
 // In columns, with the last cell of each row as long as it likes.
 void print_table(const std::vector<Row>& rows);

@@ -10,6 +10,7 @@ struct Options {
   Strings gpus;
   Strings machines;
   Strings excludes;
+  Strings command; // all after --
   std::optional<std::string> driver;
   std::optional<std::string> prefix;
   bool require_code = false;
