@@ -89,6 +89,7 @@ add_library(
   binary/scan.cpp
   binary/scanner.cpp
   binary/tile.cpp
+  verdict/blame.cpp
   verdict/cases.cpp
   verdict/explain.cpp
   verdict/gate.cpp
@@ -96,11 +97,13 @@ add_library(
   verdict/partial.cpp
   verdict/refusal.cpp
   verdict/rule.cpp
+  verdict/rulings.cpp
   verdict/separable.cpp
   verdict/survey.cpp
   verdict/vendor.cpp
   report/advice.cpp
   report/json.cpp
+  report/problem.cpp
   report/remedies.cpp
   report/text.cpp
   options/options.cpp

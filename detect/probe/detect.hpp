@@ -138,6 +138,18 @@ inline void blame_linux_driver(Machine& machine, const NvmlAnswer& nvml, const L
   append(machine.problem, "; the library is a Linux driver's, not WSL2's");
 }
 
+// Why CUDA, which gave that error, lists no GPU.
+inline void explain_status(Machine& machine, int status, const NvmlAnswer& nvml,
+                           const Library& cuda, const char* mask) {
+  if (status == kCudaNoDevice || (mask && status == kCudaInvalidDevice))
+    explain_no_gpu(machine, nvml, cuda, mask);
+  else
+    explain_cuda_failure(machine, status, nvml, cuda);
+  const bool hides_all = mask && (!*mask || *mask == '-'); // on purpose
+  if (!hides_all)
+    blame_linux_driver(machine, nvml, cuda);
+}
+
 // Fills a zero-initialised Machine.
 inline void detect(Machine& machine) {
   Library cuda = Library();
@@ -167,13 +179,8 @@ inline void detect(Machine& machine) {
   }
 
   const int status = cuda.handle ? list_cuda_gpus(cuda, machine.gpus) : kCudaNoDevice;
-  if (status == kCudaNoDevice || (mask && status == kCudaInvalidDevice))
-    explain_no_gpu(machine, nvml, cuda, mask);
-  else if (status != kCudaOk)
-    explain_cuda_failure(machine, status, nvml, cuda);
-  const bool hides_all = mask && (!*mask || *mask == '-'); // on purpose
-  if (status != kCudaOk && !hides_all)
-    blame_linux_driver(machine, nvml, cuda);
+  if (status != kCudaOk)
+    explain_status(machine, status, nvml, cuda, mask);
   if (mask && (machine.status == kOk || machine.status == kHidden))
     find_hidden(machine, nvml.gpus);
 }

@@ -32,7 +32,8 @@ std::FILE* open_stream(const std::string& path);
 // The same for all names of one file or folder. Empty if there is no such file.
 std::string file_identity(const std::string& path);
 
-// Work that may crash or hang. It writes its result into `size` bytes that start as zeros.
+// Work that may crash or hang. It writes its result into `size` bytes, which start as its input
+// and then zeros.
 struct ChildWork {
   size_t size;
   void (*run)(void* memory);
@@ -44,7 +45,7 @@ struct ChildResult {
 };
 
 // Does the work in another process, which has none of our output streams.
-ChildResult run_in_child(const ChildWork& work, int seconds);
+ChildResult run_in_child(const ChildWork& work, Text input, int seconds);
 
 // Windows cannot fork, so the child is this program again. In that child, this never returns.
 void serve_if_child(const ChildWork& work, const Strings& arguments);

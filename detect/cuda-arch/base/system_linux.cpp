@@ -99,9 +99,11 @@ std::string system::file_identity(const std::string& path) {
   return std::to_string(status.st_dev) + ":" + std::to_string(status.st_ino);
 }
 
-system::ChildResult system::run_in_child(const ChildWork& work, int seconds) {
+system::ChildResult system::run_in_child(const ChildWork& work, Text input, int seconds) {
   void* memory =
       mmap(nullptr, work.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory != MAP_FAILED)
+    input.copy(static_cast<char*>(memory), work.size);
   const pid_t child = memory == MAP_FAILED ? -1 : fork();
   if (child < 0)
     throw Error("cannot start a process: " + std::generic_category().message(errno));

@@ -129,11 +129,13 @@ std::string system::file_identity(const std::string& path) {
   return narrow(name.c_str());
 }
 
-system::ChildResult system::run_in_child(const ChildWork& work, int seconds) {
+system::ChildResult system::run_in_child(const ChildWork& work, Text input, int seconds) {
   const std::string name = "cuda-arch-" + std::to_string(GetCurrentProcessId());
   HANDLE mapping = CreateFileMappingA(INVALID_HANDLE_VALUE, nullptr, PAGE_READWRITE, 0,
                                       static_cast<DWORD>(work.size), name.c_str());
   void* memory = MapViewOfFile(mapping, FILE_MAP_WRITE, 0, 0, work.size);
+  if (memory)
+    input.copy(static_cast<char*>(memory), work.size);
 
   const std::wstring program = wide(program_path());
   std::wstring command = wide("cuda-arch " + std::string(kChildArgument) + name);

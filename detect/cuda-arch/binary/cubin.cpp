@@ -47,10 +47,11 @@ Image cubin_image(const Source& file) {
   return image;
 }
 
-Contents cubin_contents(const Source& file) {
+Contents cubin_contents(const Source& file, size_t most) {
   constexpr unsigned kEntryPoint = 0x10;
   const Elf elf(file);
   Contents contents;
+  contents.most = most;
   contents.toolkit = toolkit_of(elf);
   elf.each_symbol([&](Text name, const Elf64_Sym& symbol) {
     if (symbol.st_shndx == SHN_UNDEF)

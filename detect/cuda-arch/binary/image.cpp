@@ -48,15 +48,15 @@ Source decompress(const Image& image) {
 
 void Contents::add_kernel(Text name) {
   // A source without Tile kernels gets this one from --enable-tile.
-  if (kernels.size() < kKernels && name != "__$dummy_kernel")
+  if (kernels.size() < most && name != "__$dummy_kernel")
     kernels.emplace_back(name);
   // Its kernels are static, so their names hold that of their source file.
   device_runtime = device_runtime || contains(name, "_cuda_device_runtime_");
 }
 
-Contents read_contents(const Image& image) {
+Contents read_contents(const Image& image, size_t most) {
   if (image.code.kind == Kind::ptx)
-    return ptx_contents(decompress(image).all());
+    return ptx_contents(decompress(image).all(), most);
   if (image.code.kind == Kind::tile)
     return tile_contents(decompress(image).all());
   if (image.code.kind != Kind::sass)
@@ -64,10 +64,10 @@ Contents read_contents(const Image& image) {
   const Source cubin = decompress(image);
   if (!is_cubin(cubin.peek(0, 64)))
     throw Error("corrupt: its " + image.code.str() + " image is not a cubin");
-  return cubin_contents(cubin);
+  return cubin_contents(cubin, most);
 }
 
-Contents read_contents(const Fatbin& fatbin) {
+Contents read_contents(const Fatbin& fatbin, size_t most) {
   std::multimap<uint64_t, const Image*> by_size;
   for (const Image& image : fatbin.images)
     by_size.emplace(image.size, &image);
@@ -75,7 +75,7 @@ Contents read_contents(const Fatbin& fatbin) {
   for (const auto& [size, image] : by_size) {
     // What cannot be read may be needed.
     const bool exports = found.exports || image->code.kind == Kind::lto;
-    found = read_contents(*image);
+    found = read_contents(*image, most);
     found.exports = found.exports || exports;
     if (!found.kernels.empty())
       break;

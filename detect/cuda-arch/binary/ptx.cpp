@@ -59,13 +59,14 @@ Image ptx_image(const Source& file) {
   return *image;
 }
 
-Contents ptx_contents(Text text) {
+Contents ptx_contents(Text text, size_t most) {
   Contents contents;
+  contents.most = most;
   // The words of a large text take long, so stop once none that remain can change the answer.
   const size_t last_kernel = text.rfind(".entry");
   const size_t rest = last_kernel == Text::npos ? text.size() : text.size() - last_kernel - 1;
   const auto is_settled = [&] {
-    return contents.kernels.size() == Contents::kKernels ||
+    return contents.kernels.size() == most ||
            (text.size() <= rest && (contents.exports || !contents.kernels.empty()));
   };
   for (Text previous; !text.empty() && !is_settled();) {

@@ -8,17 +8,10 @@
 namespace cuda_arch {
 namespace {
 
-json list_entry(const List& list) {
-  json codes = json::array();
-  for (const Code& code : list)
-    codes.push_back(describe(code));
-  return codes;
-}
-
 json group_entries(const Groups& groups) {
   json all = json::array();
   for (const Group& group : groups)
-    all.push_back({{"built_for", list_entry(group.list)},
+    all.push_back({{"built_for", describe(group.list)},
                    {"fatbins", group.fatbins},
                    {"needed", group.needed}});
   return all;
@@ -28,7 +21,7 @@ json problem_entry(const File& file, const Problem& problem, const Gpu& gpu) {
   return {{"reason", name(problem.reason)},
           {"cause", cause(problem, gpu)},
           {"fatbins", problem.fatbins},
-          {"built_for", list_entry(built_for(problem))},
+          {"built_for", describe(built_for(problem))},
           {"kernels", problem.kernels},
           {"origins", problem.origins},
           {"lists", group_entries(problem.groups)},

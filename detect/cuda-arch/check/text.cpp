@@ -4,6 +4,7 @@
 #include "base/system.hpp"
 #include "check/report.hpp"
 #include "report/advice.hpp"
+#include "report/problem.hpp"
 #include "report/text.hpp"
 #include "verdict/vendor.hpp"
 
@@ -13,7 +14,6 @@ namespace {
 using Files = std::vector<const File*>;
 
 constexpr size_t kBlocks = 5; // explanations; the table still has a line for every file
-constexpr size_t kLists = 4;
 
 Verdict worst(const File& file) {
   Verdict verdict = Verdict::none;
@@ -90,55 +90,13 @@ void print_grid(const Survey& survey, const Files& files) {
   print_table(rows);
 }
 
-void add_lists(std::vector<Row>& rows, const std::string& title, const Groups& groups,
-               bool with_counts) {
-  size_t others = 0;
-  for (size_t i = 0; i < groups.size(); ++i) {
-    if (i >= kLists) {
-      others += groups[i].fatbins;
-      continue;
-    }
-    const std::string count = with_counts ? " (" + counted(groups[i].fatbins, "fatbin") + ")" : "";
-    rows.push_back({{i ? "" : title}, {spelled(groups[i].list) + count}});
-  }
-  if (others)
-    rows.push_back(
-        {{""},
-         {counted(groups.size() - kLists, "other list") + " (" + counted(others, "fatbin") + ")"}});
-}
-
-// Without what is spare, which would bury a stale object under NVIDIA's code.
-Groups needed_groups(const Problem& problem) {
-  Groups needed;
-  for (const Group& group : problem.groups)
-    if (group.needed)
-      needed.push_back({group.list, group.needed, group.needed});
-  return needed;
-}
-
 void print_problem(const File& file, const Gpu& gpu, const Judgement& judgement,
                    const Problem& problem) {
   const bool partial = judgement.verdict == Verdict::partial;
   print_line("");
   print_line(file.path + " on " + gpu.str() + " [" + name(problem.reason) +
              "]: " + cause(problem, gpu) + (partial ? " in a part of it" : ""));
-  std::vector<Row> rows;
-  const Groups needed = needed_groups(problem);
-  add_lists(rows, "  Built for", needed.empty() ? problem.groups : needed,
-            partial || problem.groups.size() > 1);
-  if (!problem.origins.empty())
-    rows.push_back(
-        {{file.format == Format::elf ? "  Sources" : "  Objects"}, {join(problem.origins, ", ")}});
-  if (file.as_data && !problem.runtime)
-    rows.push_back({{"  Kept as"}, {"data, which the program hands to the driver itself"}});
-  if (!file.needed_by.empty())
-    rows.push_back({{"  Needed by"}, {file.needed_by}});
-  constexpr size_t kLongest = 160; // a template's name can fill the screen
-  Strings kernels;
-  for (const std::string& kernel : problem.kernels)
-    add_once(kernels, kernel.substr(0, kLongest) + (kernel.size() > kLongest ? "..." : ""));
-  for (const std::string& kernel : kernels)
-    rows.push_back({{&kernel == kernels.data() ? "  Kernels" : ""}, {kernel}});
+  std::vector<Row> rows = problem_rows(file, problem, partial);
   if (partial && &problem == &judgement.problems.back())
     add_lists(rows, "  What loads", judgement.loading, true);
   print_table(rows);

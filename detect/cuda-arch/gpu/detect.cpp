@@ -1,5 +1,7 @@
 #include "gpu/detect.hpp"
 
+#include <memory>
+
 #include "../../probe/detect.hpp"
 #include "../../probe/print.hpp"
 #include "base/limits.hpp"
@@ -9,22 +11,57 @@
 namespace cuda_arch {
 namespace {
 
+constexpr const char* kMask = "CUDA_VISIBLE_DEVICES";
+
+// A Viewpoint, as bytes that can be handed to the child. All zeros is our own.
+struct Question {
+  bool is_foreign;
+  bool has_mask;
+  int start_error;
+  char library[probe::kLongText];
+  char mask[probe::kLongText];
+};
+
 struct Answer {
+  Question question;
   probe::Machine machine;
   bool complete;
 };
 
+void adopt(const Question& question) {
+#ifdef _WIN32
+  _putenv_s(kMask, question.mask);
+#else
+  question.has_mask ? setenv(kMask, question.mask, 1) : unsetenv(kMask);
+  if (question.library[0])
+    dlopen(question.library, RTLD_LAZY); // the loader now gives this one for the driver's name
+#endif
+}
+
+void explain_start_error(probe::Machine& machine, int status) {
+  const auto cuda = std::make_unique<probe::Library>();
+  const auto nvml = std::make_unique<probe::NvmlAnswer>();
+  probe::load_cuda(*cuda);
+  nvml->status = probe::query_nvml(*nvml);
+  probe::explain_status(machine, status, *nvml, *cuda, std::getenv(kMask));
+}
+
 void ask(void* memory) {
   Answer& answer = *static_cast<Answer*>(memory);
+  if (answer.question.is_foreign)
+    adopt(answer.question);
   probe::detect(answer.machine);
+  if (answer.question.start_error)
+    explain_start_error(answer.machine, answer.question.start_error);
   answer.complete = true;
 }
 
 constexpr system::ChildWork kAsking{sizeof(Answer), ask};
 
 // The driver is loaded in a child process, since a broken one can crash, hang or print.
-const probe::Machine& probe_in_child() {
-  const system::ChildResult child = system::run_in_child(kAsking, limit::kDriverSeconds);
+const probe::Machine& probe_in_child(const Question& question = {}) {
+  const Text input(reinterpret_cast<const char*>(&question), sizeof question);
+  const system::ChildResult child = system::run_in_child(kAsking, input, limit::kDriverSeconds);
   Answer& answer = *static_cast<Answer*>(child.memory);
   const std::string problem =
       child.in_time
@@ -45,10 +82,7 @@ Gpus convert(const probe::GpuList& list, const Driver& driver) {
   return gpus;
 }
 
-} // namespace
-
-Detected detect() {
-  const probe::Machine& machine = probe_in_child();
+Detected convert(const probe::Machine& machine) {
   const Driver driver{{machine.cuda / 1000, machine.cuda % 1000 / 10}, machine.version};
   return {convert(machine.gpus, driver),
           convert(machine.hidden, driver),
@@ -56,6 +90,22 @@ Detected detect() {
           machine.problem,
           machine.status == probe::kBroken,
           fix_for(probe::name_of(machine.cause))};
+}
+
+} // namespace
+
+Detected detect() {
+  return convert(probe_in_child());
+}
+
+Detected detect_from(const Viewpoint& viewpoint) {
+  Question question{};
+  question.is_foreign = true;
+  question.has_mask = viewpoint.mask.has_value();
+  question.start_error = viewpoint.start_error;
+  probe::append(question.library, viewpoint.library.c_str());
+  probe::append(question.mask, viewpoint.mask.value_or("").c_str());
+  return convert(probe_in_child(question));
 }
 
 void detect_if_child(const Strings& arguments) {

@@ -16,6 +16,15 @@ struct Detected {
 
 Detected detect();
 
+// What makes the machine look different to another process.
+struct Viewpoint {
+  std::string library;             // the driver's that it loaded, if that is known
+  std::optional<std::string> mask; // its CUDA_VISIBLE_DEVICES
+  int start_error = 0;             // that cuInit gave it
+};
+
+Detected detect_from(const Viewpoint& viewpoint);
+
 // Prints the machine file.
 void print_detected();
 

@@ -15,8 +15,12 @@ json paths_and_causes(const std::vector<Unreadable>& files) {
 } // namespace
 
 // As ASCII, which escapes the control characters above 127 too.
+std::string json_text(const json& document) {
+  return document.dump(1, ' ', true, json::error_handler_t::replace);
+}
+
 void print_json(const json& document) {
-  std::puts(document.dump(1, ' ', true, json::error_handler_t::replace).c_str());
+  std::puts(json_text(document).c_str());
 }
 
 json or_null(const std::string& text) {
@@ -45,6 +49,13 @@ json describe(const Gpus& gpus) {
 
 json describe(const Code& code) {
   return {{"kind", name(code.kind)}, {"arch", code.target()}};
+}
+
+json describe(const List& list) {
+  json codes = json::array();
+  for (const Code& code : list)
+    codes.push_back(describe(code));
+  return codes;
 }
 
 json document_for(const Survey& survey) {

@@ -9,6 +9,7 @@ namespace cuda_arch {
 
 using nlohmann::json;
 
+std::string json_text(const json& document);
 void print_json(const json& document);
 
 // Null if it is empty.
@@ -20,6 +21,7 @@ json describe(const Gpu& gpu);
 // Each with its driver.
 json describe(const Gpus& gpus);
 json describe(const Code& code);
+json describe(const List& list);
 
 // The schema, the errors and what was not read.
 json document_for(const Survey& survey);

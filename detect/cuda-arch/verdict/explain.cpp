@@ -7,17 +7,6 @@
 namespace cuda_arch {
 namespace {
 
-std::string demangle(const std::string& symbol) {
-  // Under separable compilation a static kernel's name gets a prefix.
-  const size_t start = starts_with(symbol, "__nv_static_") ? symbol.find("__Z", 12) + 1 : 0;
-  std::string mangled = symbol.substr(start);
-  if (!starts_with(mangled, "_Z")) // or a kernel named "f" would become "float"
-    return mangled;
-  const std::unique_ptr<char, void (*)(void*)> plain(
-      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
-  return plain ? std::string(plain.get()) : std::move(mangled);
-}
-
 // Sorts fatbins by their lists, the commonest first, without those that are seen not to matter.
 std::vector<Members> by_list(Opener& opener, const Members& cases) {
   std::map<List, Members> lists;
@@ -58,6 +47,17 @@ void add_example(Opener& opener, Problem& problem, const Fatbin& fatbin) {
 }
 
 } // namespace
+
+std::string demangle(const std::string& symbol) {
+  // Under separable compilation a static kernel's name gets a prefix.
+  const size_t start = starts_with(symbol, "__nv_static_") ? symbol.find("__Z", 12) + 1 : 0;
+  std::string mangled = symbol.substr(start);
+  if (!starts_with(mangled, "_Z")) // or a kernel named "f" would become "float"
+    return mangled;
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
+  return plain ? std::string(plain.get()) : std::move(mangled);
+}
 
 Problem explain(Opener& opener, Outcome reason, const Members& cases) {
   Problem problem;

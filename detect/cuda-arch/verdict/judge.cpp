@@ -5,17 +5,11 @@
 
 #include "binary/runtime.hpp"
 #include "verdict/explain.hpp"
-#include "verdict/separable.hpp"
+#include "verdict/rulings.hpp"
 #include "verdict/vendor.hpp"
 
 namespace cuda_arch {
 namespace {
-
-bool has_compressed_sass(const Fatbin& fatbin) {
-  return std::none_of(fatbin.images.begin(), fatbin.images.end(), [](const Image& image) {
-    return image.code.kind == Kind::sass && image.compression == Compression::none;
-  });
-}
 
 uint64_t smallest_image(const Case& each) {
   uint64_t size = UINT64_MAX;
@@ -29,21 +23,7 @@ public:
   Judge(const Binary& subject, Detail wanted) : binary(subject), detail(wanted), opener(subject) {}
 
   Judgement on(const Gpu& gpu) {
-    std::map<Role, Cases> by_role;
-    for (const Fatbin& fatbin : binary.fatbins)
-      by_role[fatbin.role].push_back({&fatbin, rule(fatbin.images, gpu, toolkit_of)});
-
-    Cases cases = separable(opener, by_role[Role::linked], by_role[Role::piece], gpu);
-    // Separately compiled code stands where the device linker's does, or else first.
-    const Cases& whole = by_role[Role::whole];
-    const Cases& linked = by_role[Role::linked];
-    const auto later = std::find_if(whole.begin(), whole.end(), [&](const Case& each) {
-      return linked.empty() || each.fatbin > linked.front().fatbin;
-    });
-    cases.insert(cases.begin(), whole.begin(), later);
-    cases.insert(cases.end(), later, whole.end());
-    mark_needed(cases, gpu);
-    cases.insert(cases.end(), by_role[Role::data].begin(), by_role[Role::data].end());
+    Cases cases = cases_on(gpu, binary, opener);
     if (cases.size() > kExplained) // only some will be opened, so let those be cheap
       std::stable_sort(cases.begin(), cases.end(), [](const Case& a, const Case& b) {
         return smallest_image(a) < smallest_image(b);
@@ -61,33 +41,6 @@ private:
   Opener opener;
   std::optional<Version> runtime;
   const ToolkitOf toolkit_of = [this](const Image& image) { return opener.toolkit(image); };
-
-  // `cases` are in the order of linking.
-  void mark_needed(Cases& cases, const Gpu& gpu) {
-    if (is_nvidias(binary.path) || !opener.any_that_matters(cases, fails) ||
-        !opener.any_that_matters(cases, passes))
-      return;
-    std::vector<Part> parts;
-    std::vector<Case*> sources;
-    // The first of each kind that has kernels answers for those that follow it.
-    std::map<std::tuple<List, bool, bool>, bool> is_vendors;
-    for (Case& each : cases) {
-      Part part{list_of(*each.fatbin), passes(each.ruling.outcome),
-                has_compressed_sass(*each.fatbin)};
-      const std::tuple kind(part.list, part.loads, part.compressed);
-      if (!is_vendors.count(kind)) {
-        if (!opener.matters(*each.fatbin))
-          continue;
-        const Strings& kernels = opener.contents(*each.fatbin).kernels;
-        is_vendors[kind] = std::any_of(kernels.begin(), kernels.end(), is_nvidias_kernel);
-      }
-      part.nvidias = is_vendors[kind];
-      parts.push_back(std::move(part));
-      sources.push_back(&each);
-    }
-    for (const size_t index : needed_parts(parts, gpu.capability))
-      sources[index]->needed = true;
-  }
 
   // The most that any of them asks of the driver.
   Version driver_for(const Members& loading) {
