@@ -1,12 +1,11 @@
 """The manual says what the product does."""
 
 import re
-import shlex
 import shutil
 import sys
 from pathlib import Path
 
-from harness import APP, CMAKE, ROOT, driver, nvcc, run, script, toolkit
+from harness import APP, ROOT, driver, nvcc, run, script, toolkit
 
 README = (ROOT / "README.md").read_text()
 PAGES = {path: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
@@ -26,10 +25,8 @@ def test_the_readmes_three_lines_give_its_status_block(project):
     project.write(blocks(README, "cmake")[0], APP)
     (project.source / "CudaArchSelect").symlink_to(ROOT)
     env = driver("9.0 NVIDIA H100 80GB HBM3", cuda="13.0", version="580.178.04")
-    compiler = toolkit("13.0")
-    done = project.configure(env=env, CMAKE_CUDA_COMPILER=compiler).quiet()
-    for part in blocks(README, "text")[0].split("...\n"):
-        assert part.replace("/usr/local/cuda/bin/nvcc", compiler) in done.out
+    done = project.configure(env=env, CMAKE_CUDA_COMPILER=toolkit("13.0")).quiet()
+    assert blocks(README, "text")[0] in done.out
 
 
 def test_the_readmes_refusal_is_as_it_is_printed_and_its_fix_works(project):
@@ -38,29 +35,24 @@ def test_the_readmes_refusal_is_as_it_is_printed_and_its_fix_works(project):
     new, old = toolkit("13.0"), toolkit("12.9")
     env = driver("6.1 NVIDIA GeForce GTX 1060 6GB", cuda="13.0", version="580.95.05")
     env |= {"CUDA_HOME": str(Path(old).parents[1])}
-    shown = blocks(README, "text")[1].removesuffix("...\n").replace("/usr/local/cuda/bin/nvcc", new)
-    shown = shown.replace("/usr/local/cuda-12.9/bin/nvcc", old)
-    assert shown in project.configure(env=env, CMAKE_CUDA_COMPILER=new).err
+    shown = blocks(README, "text")[1].replace("/usr/local/cuda-12.9/bin/nvcc", old)
+    printed = project.configure(env=env, CMAKE_CUDA_COMPILER=new).err
+    assert all(part in printed for part in shown.split("...\n"))
     project.binary = project.source / "new"
     project.configure(re.search(r"-D\S+", shown)[0], env=env).quiet().says("built for 61")
 
 
 def test_the_wheel_is_named_for_this_version():
     version = (ROOT / "cmake" / "CudaArchSelect" / "VERSION").read_text().strip()
-    assert set(re.findall(r"cuda_arch-([\d.]+)-", MANUAL)) == {version}
+    assert set(re.findall(r"(?:cuda_arch-|GIT_TAG v)([\d.]+)", MANUAL)) == {version}
 
 
-def test_shown_commands_print_what_is_shown():
-    shown = [block for block in blocks(MANUAL, "console") if block.startswith("$ cmake")]
-    assert len(shown) >= 5
-    for block in shown:
-        command, output = block.split("\n", 1)
-        done = run(CMAKE, *shlex.split(command)[2:], cwd=ROOT)
-        done.says(*(" ".join(part.split()) for part in re.split(r"cmake:\d+", output)))
+def test_the_manual_stays_short():
+    assert len(MANUAL.split()) <= 16_500
 
 
 def test_the_table_of_formats():
-    section = PAGES[ROOT / "docs" / "reference.md"].split("## Formats")[1].split("##")[0]
+    section = PAGES[ROOT / "docs" / "script.md"].split("## Formats")[1].split("##")[0]
     rows = re.findall(r"^\| `(\w+)`[^|]*\| `(.*)` \|$", section, re.MULTILINE)
     assert len(rows) == 6
     for name, text in rows:

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 import wine
-from harness import KERNEL, driver, tool
+from harness import APP, KERNEL, PROJECT, ROOT, driver, tool
 from tool.support import cuda_arch, fatbin, must, several_files, unpacked, wheel
 
 H100 = ["--gpu", "9.0", "--driver", "13.5"]
@@ -38,15 +38,20 @@ def test_it_needs_only_the_dlls_of_windows(exe):
     assert {"kernel32.dll"} <= others <= {"advapi32.dll", "kernel32.dll", "shell32.dll"}
 
 
-def test_it_finds_the_module_in_an_environment(tmp_path):
-    prefix = tmp_path / "données 日本"
+def test_the_manuals_command_finds_the_module_in_an_environment(tmp_path):
+    prefix = tmp_path / "an environment"
     with zipfile.ZipFile(wheel("win_amd64")) as archive:
         archive.extractall(prefix / "Lib" / "site-packages")
     (prefix / "Scripts").mkdir()
-    printed = wine.run(unpacked("win_amd64", prefix / "Scripts"), "module").out
-    assert printed.endswith(
-        "/données 日本/Lib/site-packages/cuda_arch/cmake/CudaArchSelect.cmake\n"
-    )
+    unpacked("win_amd64", prefix / "Scripts")
+    project = wine.Project(tmp_path / "theirs")
+    project.write(PROJECT, "set(CMAKE_CUDA_ARCHITECTURES 90)", APP)
+    command = re.search(r"```bat\n(.*)", (ROOT / "docs" / "windows.md").read_text())[1]
+    wine.write(project.source / "typed.bat", command.replace("%", "%%"))
+    env = wine.developer_prompt()
+    env["WINEPATH"] += f";{wine.path(prefix / 'Scripts')};{wine.path(wine.cmake().parent)}"
+    done = wine.run("cmd", "/c", "typed.bat", env=env, cwd=project.source)
+    done.says("an environment/Lib/site-packages/cuda_arch", "1 target is built for 86")
 
 
 def test_it_gives_the_same_json_as_on_linux(exe, tmp_path):

@@ -1,4 +1,4 @@
-"""A Windows machine under Wine, which the tests share. docs/windows.md says what in it is real.
+"""A Windows machine under Wine, which the tests share. docs/testing.md says what in it is real.
 
     wine.run(wine.cmake(), "--version")
     wine.Project(folder).write(...).configure("-GNinja", env=wine.developer_prompt())

@@ -1,4 +1,4 @@
-// What is refused rather than read. docs/tool.md states the same figures.
+// What is refused rather than read. docs/files.md and tool.md state the same figures.
 #pragma once
 
 #include <cstdint>
