@@ -19,7 +19,10 @@ def environment(folder):
 
 
 def copy_of_checkout(folder):
-    ignored = shutil.ignore_patterns(".*", "build", "build-*", "dist", "__pycache__")
+    def ignored(parent, names):
+        built = ["build", "dist"] if Path(parent) == ROOT else []  # further down, build is a source
+        return shutil.ignore_patterns(".*", "build-*", "__pycache__", *built)(parent, names)
+
     return shutil.copytree(ROOT, folder, ignore=ignored)
 
 
