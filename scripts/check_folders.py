@@ -1,4 +1,4 @@
-"""Checks that the module's calls go only to earlier folders, and to files that the caller names."""
+"""Checks that the module's calls go only to earlier folders, and to files that are loaded."""
 
 import re
 import sys
@@ -10,7 +10,11 @@ FOLDERS = [
     "support", "settings", "architectures", "declared", "probe", "choose", "explain", "toolkit",
     "decision", "force", "audit", "commands", "entry",
 ]  # fmt: skip
-LOADER = "support/Use"
+LOADER = "Load"
+
+
+def named_in(text: str) -> list[str]:
+    return " ".join(re.findall(r"^ *_cuda_arch_use\(([^)]*)\)", text, re.MULTILINE)).split()
 
 
 def problems(module: Path) -> Iterator[str]:
@@ -23,21 +27,23 @@ def problems(module: Path) -> Iterator[str]:
         for name in re.findall(r"^(?:function|macro)\((\w+)", text, re.MULTILINE):
             if homes.setdefault(name, file) != file:
                 yield f"{file}: {name} is already defined in {homes[name]}"
+    always = [LOADER, *named_in(texts.pop(LOADER))]
     for file, text in texts.items():
         folder = file.split("/")[0]
         if folder not in FOLDERS:
             yield f"{file}: it is in none of the folders " + ", ".join(FOLDERS)
             continue
-        used = " ".join(re.findall(r"^ *_cuda_arch_use\(([^)]*)\)", text, re.MULTILINE)).split()
+        earlier = [LOADER, *FOLDERS[: FOLDERS.index(folder) + 1]]
+        used = named_in(text)
         for other in used:
-            if other not in texts:
+            if other not in homes.values():
                 yield f"{file}: {other} does not exist"
-            elif other.split("/")[0] not in FOLDERS[: FOLDERS.index(folder) + 1]:
-                yield f"{file}: {other} is in a later folder"
         for name in sorted(set(re.findall(r"^ *(_cuda_arch_\w+)\(", text, re.MULTILINE))):
             if name not in homes:
                 yield f"{file}: {name} is not defined"
-            elif homes[name] not in (file, LOADER, *used):
+            elif homes[name].split("/")[0] not in earlier:
+                yield f"{file}: {name} is in a later folder"
+            elif homes[name] not in (file, *always, *used):
                 yield f"{file}: {name} needs _cuda_arch_use({homes[name]})"
 
 

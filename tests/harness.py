@@ -205,6 +205,12 @@ class Project:
         """A built file, wherever the generator put it."""
         return next(path for path in self.binary.rglob(name) if path.is_file())
 
+    def loaded(self):
+        """The module's files that the last configure read, as CMake lists them."""
+        lists = [self.binary / "build.ninja", self.binary / "CMakeFiles" / "Makefile.cmake"]
+        text = "".join(path.read_text() for path in lists if path.exists())
+        return " ".join(re.findall(r"/cmake/CudaArchSelect/([\w/]+)\.cmake", text))
+
     @property
     def report(self):
         return json.loads((self.binary / "CudaArchSelect.json").read_text())

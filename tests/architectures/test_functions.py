@@ -12,6 +12,6 @@ def test_each_gives_what_is_expected(name):
 
 
 def test_a_wrong_result_fails(tmp_path):
-    lines = [f'include("{FOLDER}/Expect.cmake")', "_cuda_arch_use(architectures/Table)"]
+    lines = [f'include("{FOLDER}/Expect.cmake")']
     (tmp_path / "wrong.cmake").write_text("\n".join([*lines, "expect(8.9 dotted 86)"]))
     assert run(CMAKE, "-P", tmp_path / "wrong.cmake").says('gave "8.6"').code != 0

@@ -12,7 +12,7 @@ CASES = [line.partition(" => ") for line in TEXT.splitlines() if line and line[0
 def test_each_gives_what_cmake_gives(project):
     lines = ["project(p CXX CUDA)", "add_executable(app main.cu)"]
     lines += [
-        f'include("{EVALUATOR.parents[2]}/support/Use.cmake")',
+        f'include("{EVALUATOR.parents[2]}/Load.cmake")',
         "_cuda_arch_use(audit/read/Genex)",
     ]
     for index, (given, _, expected) in enumerate(CASES):

@@ -231,7 +231,7 @@ def test_visual_studio_is_refused(project):
 
 
 def test_nothing_is_loaded_without_it(project):
-    show = 'get_property(files GLOBAL PROPERTY _cuda_arch_loaded)\nmessage(STATUS "LIST=${files}")'
-    project.write(INCLUDE, PROJECT, show)
-    assert not re.search("Force|Wrapper|Known", project.configure(env=driver("8.6")).list)
+    project.write(INCLUDE, PROJECT).configure(env=driver("8.6")).quiet()
+    assert "entry/Enabling" in project.loaded()
+    assert not re.search("Force|Wrapper|Known", project.loaded())
     assert not os.path.exists(project.binary / "CMakeFiles" / "CudaArchSelect" / "force")

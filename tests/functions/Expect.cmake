@@ -1,6 +1,6 @@
 # Calls the module's functions directly. Run any other file of this folder with cmake -P.
 cmake_minimum_required(VERSION 3.22...4.5)
-include("${CMAKE_CURRENT_LIST_DIR}/../../cmake/CudaArchSelect/support/Use.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/../../cmake/CudaArchSelect/Load.cmake")
 
 # expect(<value> <function> <argument>...): the function's first output is the value. The function
 # is named without its prefix, and the arguments are those that follow the output.

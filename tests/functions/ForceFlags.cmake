@@ -1,6 +1,6 @@
 # For tests/force/test_force_wrapper.py, which writes many calls of this function into one script.
 include("${CMAKE_CURRENT_LIST_DIR}/Expect.cmake")
-_cuda_arch_use(support/Text architectures/CompileSettings architectures/CompilerFlags force/Rule)
+_cuda_arch_use(architectures/CompilerFlags force/Rule)
 
 # Prints the list that the audit expects of a forced command. `text` has one word on each line.
 function(_cuda_arch_print_forced wanted entries text output)

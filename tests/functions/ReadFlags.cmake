@@ -1,6 +1,6 @@
 # For tests/architectures/test_flags.py, which writes many calls of this function into one script.
 include("${CMAKE_CURRENT_LIST_DIR}/Expect.cmake")
-_cuda_arch_use(support/Text architectures/CompilerFlags architectures/Table)
+_cuda_arch_use(architectures/CompilerFlags)
 
 # Prints what a command builds, as fields between bars. `text` has one word on each line.
 # The toolkit is the record known<version>.

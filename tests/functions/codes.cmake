@@ -1,5 +1,5 @@
 include("${CMAKE_CURRENT_LIST_DIR}/Expect.cmake")
-_cuda_arch_use(architectures/Code architectures/Format architectures/Parse)
+_cuda_arch_use(architectures/Format architectures/Parse)
 
 expect("90-real;90a-real;90-virtual;100-real" sort "100-real;90-virtual;90a-real;90-real;90-real")
 expect("75-real;86" spell "75-real;86-real;86-virtual")

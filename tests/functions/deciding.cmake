@@ -1,7 +1,5 @@
 include("${CMAKE_CURRENT_LIST_DIR}/Expect.cmake")
-_cuda_arch_use(
-  architectures/Table architectures/Gpu choose/Choose architectures/Rule decision/Fixes
-)
+_cuda_arch_use(decision/Fixes)
 
 set(request.minimum 0)
 set(request.ptx ON)

@@ -1,5 +1,4 @@
 include("${CMAKE_CURRENT_LIST_DIR}/Expect.cmake")
-_cuda_arch_use(architectures/Table architectures/Gpu)
 
 expect("8.6;9.0a;12.0" dotted "86;90a;120")
 expect(20 builds_as 21)

@@ -1,5 +1,4 @@
 include("${CMAKE_CURRENT_LIST_DIR}/Expect.cmake")
-_cuda_arch_use(support/Text support/Json)
 
 expect("a%3Bb%7C%5B%25%5C%5D" escape "a;b|[%\\]")
 expect("a;b|[%3B\\]" unescape "a%3Bb%7C%5B%253B%5C%5D")

@@ -165,7 +165,7 @@ def test_fixes_suit_the_shell(shell, commands):
 
 def test_cmd_reads_a_printed_word_back(tmp_path):
     words = ["-DA=7.5,8.6", r"C:\R&D (1)\$a`b", "a;b|c<d>^e", "ends in \\"]
-    lines = [f'include("{wine.path(ROOT)}/cmake/CudaArchSelect/support/Use.cmake")']
+    lines = [f'include("{wine.path(ROOT)}/cmake/CudaArchSelect/Load.cmake")']
     lines += ["_cuda_arch_use(support/Shell)"]
     for word in words:
         lines += [f"_cuda_arch_shell_word(word [[{word}]])", 'message("${word}")']

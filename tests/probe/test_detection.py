@@ -245,10 +245,9 @@ def test_a_probe_that_runs_nowhere_is_not_a_broken_driver(tmp_path):
 
 
 def test_several_runs_share_one_folder(tmp_path):
-    use = ROOT / "cmake" / "CudaArchSelect" / "support" / "Use.cmake"
+    use = ROOT / "cmake" / "CudaArchSelect" / "Load.cmake"
     (tmp_path / "race.cmake").write_text(f"""cmake_minimum_required(VERSION 3.22)
         include("{use}")
-        _cuda_arch_use(probe/Probe)
         unset(CMAKE_SCRIPT_MODE_FILE)
         _cuda_arch_probe(json "" "")
         foreach(round RANGE 300)

@@ -243,10 +243,10 @@ def test_the_install_command_gives_a_toolkit_that_builds(tmp_path, version, need
 
 
 def test_a_healthy_configure_loads_none_of_this(project):
-    show = "get_property(files GLOBAL PROPERTY _cuda_arch_loaded)\nmessage(STATUS ${files})"
-    project.write(INCLUDE, PROJECT, "find_package(CUDAToolkit)", show)
-    said = project.configure(env=alone(folder_of("12.9"))).quiet().says("entry/Enabling").said
-    assert not re.search("Search|Install|HandOver|SetupFaults|Remarks", said)
+    project.write(INCLUDE, PROJECT, "find_package(CUDAToolkit)")
+    project.configure(env=alone(folder_of("12.9"))).quiet()
+    assert "entry/Enabling" in project.loaded()
+    assert not re.search("Search|Install|HandOver|SetupFaults|Remarks", project.loaded())
 
 
 def test_an_old_cmake_is_told_how_to_get_a_new_one(project):

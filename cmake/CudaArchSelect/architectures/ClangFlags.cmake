@@ -1,7 +1,5 @@
 # What Clang builds from canonical flags; see CompilerFlags.cmake. It always builds SASS.
 
-_cuda_arch_use(support/Scope support/Text architectures/Code architectures/Table)
-
 # The canonical flags that this CMake gives a version of Clang for the numeric entries of a list.
 function(_cuda_arch_clang_entry_flags out entries version)
   set(flags "")

@@ -4,8 +4,6 @@
 # CMake spells that: 86-real for SASS, 86-virtual for PTX. Lists of codes are kept in the order of
 # _cuda_arch_sort and take CMake's shorter spelling only on the way out.
 
-_cuda_arch_use(architectures/Table)
-
 # The fields of a code: architecture (90a), number (90), suffix (a) and kind (real).
 function(_cuda_arch_code_fields out code)
   string(REPLACE "-" ";" parts ${code})
@@ -88,17 +86,14 @@ function(_cuda_arch_loads out code cc)
 
   _cuda_arch_capability(code_family ${code.number} family)
   _cuda_arch_capability(gpu_family ${cc} family)
+  _cuda_arch_capability(code_is_tegra ${code.number} tegra)
+  _cuda_arch_capability(gpu_is_tegra ${cc} tegra)
+  math(EXPR majors_apart "${cc} / 10 - ${code.number} / 10")
   if(code.suffix STREQUAL "f" AND code_family AND gpu_family)
     if(code_family STREQUAL gpu_family)
       set(${out} TRUE PARENT_SCOPE)
     endif()
-    return()
-  endif()
-
-  _cuda_arch_capability(code_is_tegra ${code.number} tegra)
-  _cuda_arch_capability(gpu_is_tegra ${cc} tegra)
-  math(EXPR majors_apart "${cc} / 10 - ${code.number} / 10")
-  if(majors_apart EQUAL 0 AND NOT code_is_tegra AND NOT gpu_is_tegra)
+  elseif(majors_apart EQUAL 0 AND NOT code_is_tegra AND NOT gpu_is_tegra)
     set(${out} TRUE PARENT_SCOPE)
   endif()
 endfunction()
@@ -170,8 +165,7 @@ endfunction()
 function(_cuda_arch_below out codes minimum)
   set(below "")
   foreach(code IN LISTS codes)
-    _cuda_arch_code_fields(code ${code})
-    if(code.number LESS minimum)
+    if(code MATCHES "^[0-9]+" AND CMAKE_MATCH_0 LESS minimum)
       list(APPEND below ${code})
     endif()
   endforeach()

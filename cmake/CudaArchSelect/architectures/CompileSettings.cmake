@@ -6,38 +6,32 @@
 #           and impossible for other output that asks for that
 # unread    why there may be more flags: see _cuda_arch_why_unread
 
-_cuda_arch_use(support/Text)
-
 # Makes compile settings.
 function(_cuda_arch_compile_settings out entries flags output unread)
-  _cuda_arch_escape(entries "${entries}")
-  if(flags OR unread)
-    list(REMOVE_DUPLICATES unread)
-    _cuda_arch_escape(flags "${flags}")
-    _cuda_arch_escape(unread "${unread}")
-  endif()
+  list(REMOVE_DUPLICATES unread)
+  foreach(field IN ITEMS entries flags unread)
+    _cuda_arch_escape(${field} "${${field}}")
+  endforeach()
   set(${out} "${entries}|${flags}|${output}|${unread}" PARENT_SCOPE)
 endfunction()
 
-# The fields of compile settings, whether the entries are `numeric`, and those of the flags that
+# The fields of compile settings, the entries if they are `numbers`, and those of the flags that
 # are `naming` architectures, but for the one that CMake makes of `all` or `native`.
 function(_cuda_arch_settings_fields out settings)
-  string(REPLACE "|" ";" values "${settings}")
-  set(fields entries flags output unread)
-  foreach(field value IN ZIP_LISTS fields values)
-    _cuda_arch_unescape(value "${value}")
-    set(${out}.${field} "${value}" PARENT_SCOPE)
+  string(REPLACE "|" ";" values "${settings}||||")
+  list(POP_FRONT values entries flags output unread)
+  foreach(field IN ITEMS entries flags unread)
+    _cuda_arch_unescape(${field} "${${field}}")
   endforeach()
-  list(GET values 0 entries)
-  list(GET values 1 flags)
-  _cuda_arch_unescape(flags "${flags}")
-  list(FILTER flags INCLUDE REGEX "^(-arch|-code|-gencode|--offload-arch|stray)=")
-  list(REMOVE_ITEM flags "-arch=${entries}")
-  set(${out}.naming "${flags}" PARENT_SCOPE)
-  set(${out}.numeric FALSE PARENT_SCOPE)
-  if(settings MATCHES "^(%3B)*[1-9]")
-    set(${out}.numeric TRUE PARENT_SCOPE)
+  set(naming "${flags}")
+  list(FILTER naming INCLUDE REGEX "^(-arch|-code|-gencode|--offload-arch|stray)=")
+  list(REMOVE_ITEM naming "-arch=${entries}")
+  set(numbers "")
+  if(entries MATCHES "^;*[1-9]")
+    set(numbers "${entries}")
+    list(REMOVE_ITEM numbers "")
   endif()
+  _cuda_arch_return_variables(${out} entries flags output unread naming numbers)
 endfunction()
 
 # The compile settings that build all that the naming flags of several commands do.

@@ -10,8 +10,6 @@
 # --[no-]offload-arch=V, --[no-]cuda-include-ptx=V, --[no-]offload-new-driver
 # stray=V                                    a value whose option is gone, as in arch=compute_80
 
-_cuda_arch_use(support/Scope architectures/Code)
-
 # The canonical flags, if any, for an option in its short spelling and its value.
 function(_cuda_arch_canonical_flag out name value)
   set(flag "${name}=${value}")

@@ -1,7 +1,5 @@
 # Writing codes as other tools want them.
 
-_cuda_arch_use(support/Messages architectures/Code architectures/Table)
-
 # The highest capability up to this one that PyTorch accepts, and whose code can serve it, or "".
 function(_cuda_arch_torch_number out number)
   set(${out} "" PARENT_SCOPE)
@@ -18,25 +16,24 @@ endfunction()
 # Codes that PyTorch accepts, and that load wherever the given ones do. An f architecture becomes
 # the plain one. A capability that PyTorch lacks gets lower PTX and a warning, or else is refused.
 function(_cuda_arch_torch_codes out codes)
-  _cuda_arch_new_outcome(said)
   string(REPLACE "f-" "-" codes "${codes}")
   _cuda_arch_numbers(numbers "${codes}")
   foreach(number IN LISTS numbers)
     _cuda_arch_torch_number(other ${number})
     _cuda_arch_dotted(name ${number})
-    set(text "PyTorch has no ${name}.\n")
+    set(text "PyTorch has no ${name}.")
     if(other STREQUAL "")
-      string(APPEND text "To fix: leave that GPU out, or use the nvcc format.")
-      _cuda_arch_add_message(said error unsupported-arch "${text}")
+      _cuda_arch_say(
+        error unsupported-arch "${text}" "To fix: leave that GPU out, or use the nvcc format."
+      )
     elseif(NOT other EQUAL number)
       list(TRANSFORM codes REPLACE "^${number}a?-.*" "${other}-virtual")
       _cuda_arch_dotted(other ${other})
-      string(APPEND text "The torch format has ${other}+PTX in its place, which loads there if\n")
-      string(APPEND text "the driver is as new as the toolkit. The nvcc format keeps ${name}.")
-      _cuda_arch_add_message(said warning unsupported-arch "${text}")
+      string(APPEND text "\nThe torch format has ${other}+PTX in its place, which loads there if")
+      string(APPEND text "\nthe driver is as new as the toolkit. The nvcc format keeps ${name}.")
+      _cuda_arch_say(warning unsupported-arch "${text}")
     endif()
   endforeach()
-  _cuda_arch_tell(said)
   _cuda_arch_sort(codes "${codes}")
   set(${out} "${codes}" PARENT_SCOPE)
 endfunction()

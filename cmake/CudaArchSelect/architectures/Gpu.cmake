@@ -8,8 +8,6 @@
 # name      the product's name, or ""
 # file      the machine file that declares it, or ""
 
-_cuda_arch_use(support/Text architectures/Code architectures/Table)
-
 # Makes a GPU. A driver known only by its number is looked up, except on Jetson, where the numbers
 # mean something else.
 function(_cuda_arch_gpu out cc cuda version origin name file)

@@ -4,8 +4,6 @@
 # compute_80:sm_86. An image is SASS (sm_), PTX (compute_), or code that a link makes into SASS
 # (lto_).
 
-_cuda_arch_use(support/Scope support/Text architectures/Code architectures/Table)
-
 # The steps for the entries of a CMake list.
 function(_cuda_arch_entry_steps out entries)
   list(TRANSFORM entries REPLACE "^([0-9]+[af]?)$" "\\1-real;\\1-virtual")

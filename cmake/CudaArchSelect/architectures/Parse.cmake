@@ -1,7 +1,5 @@
 # Reading architecture lists as people type them. `available` is what the toolkit can build.
 
-_cuda_arch_use(support/Messages support/Text architectures/Code architectures/Table)
-
 # The codes for `ampere` (its desktop parts, and PTX) or `ampere+tegra` (SASS); "" for other words.
 # Members that the toolkit lacks are left out unless that would leave nothing.
 function(_cuda_arch_expand_generation out word available)

@@ -1,18 +1,16 @@
 # Architectures that a toolkit has given another number.
 
-_cuda_arch_use(architectures/Code architectures/Table)
-
 # An architecture as a toolkit numbers it: from CUDA 13.0 on, 101a is 110a. Any other is unchanged.
 function(_cuda_arch_renamed out architecture version)
   set(${out} ${architecture} PARENT_SCOPE)
   _cuda_arch_code_fields(code ${architecture}-real)
-  _cuda_arch_dotted(name ${code.number})
-  _cuda_arch_capabilities(all)
-  foreach(cc IN LISTS all)
-    _cuda_arch_capability(former ${cc} formerly)
+  _cuda_arch_capabilities_with(pairs formerly)
+  string(REPLACE "." "" pairs ";${pairs};")
+  if(pairs MATCHES ";([0-9]+)=${code.number};")
+    set(cc ${CMAKE_MATCH_1})
     _cuda_arch_capability(first ${cc} first)
-    if(former STREQUAL name AND version VERSION_GREATER_EQUAL first)
+    if(version VERSION_GREATER_EQUAL first)
       set(${out} ${cc}${code.suffix} PARENT_SCOPE)
     endif()
-  endforeach()
+  endif()
 endfunction()

@@ -1,7 +1,5 @@
 # What one GPU, with its driver, does with some codes.
 
-_cuda_arch_use(architectures/Code architectures/Gpu architectures/Table)
-
 # A driver's CUDA version, or "" where that cannot be held against the toolkit.
 function(_cuda_arch_known_level out cuda toolkit)
   if(cuda MATCHES "\\+$" AND ${toolkit}.version VERSION_GREATER cuda)

@@ -1,26 +1,8 @@
 # Reading compatibility.json. In code a capability is a number, 86; the table and people write 8.6.
 
-_cuda_arch_use(support/Files support/Json)
-
-# The value at a path of keys, or "". Each step is remembered, since string(JSON) parses all that
-# it is given at every call.
+# The value at a path of keys, or "".
 function(_cuda_arch_fact out)
-  string(JOIN "/" memory _cuda_arch_fact ${ARGN})
-  get_property(_cuda_arch_known GLOBAL PROPERTY "${memory}")
-  set(value "${_cuda_arch_known}")
-  if(value STREQUAL "")
-    set(path "${ARGN}")
-    if(path STREQUAL "")
-      _cuda_arch_read_table(value compatibility.json)
-    else()
-      list(POP_BACK path key)
-      _cuda_arch_fact(parent ${path})
-      _cuda_arch_json_member(value "${parent}" "${key}")
-    endif()
-    set(value "=${value}")
-    set_property(GLOBAL PROPERTY "${memory}" "${value}")
-  endif()
-  string(SUBSTRING "${value}" 1 -1 value)
+  _cuda_arch_table_member(value compatibility ${ARGN})
   set(${out} "${value}" PARENT_SCOPE)
 endfunction()
 
@@ -50,7 +32,9 @@ endfunction()
 function(_cuda_arch_capability out cc)
   set(value "")
   if(cc MATCHES "^(.+)(.)$")
-    _cuda_arch_fact(value capabilities ${CMAKE_MATCH_1}.${CMAKE_MATCH_2} ${ARGN})
+    _cuda_arch_table_member(
+      value compatibility capabilities ${CMAKE_MATCH_1}.${CMAKE_MATCH_2} ${ARGN}
+    )
   endif()
   set(${out} "${value}" PARENT_SCOPE)
 endfunction()
@@ -64,13 +48,14 @@ function(_cuda_arch_builds_as out cc)
   set(${out} ${cc} PARENT_SCOPE)
 endfunction()
 
-# The capabilities that take another one's code. One search of the text is far quicker than a
-# look-up for each; it relies on string(JSON) sorting the keys of an object.
-function(_cuda_arch_capabilities_without_code out)
+# "<capability>=<value>" for each capability that has a text under a key. One search of the table is
+# far quicker than a look-up for each.
+function(_cuda_arch_capabilities_with out key)
   _cuda_arch_fact(text capabilities)
-  string(REGEX MATCHALL "[0-9.]+\" *:[^{}]*{[^{}]*\"builds_as\"" found "${text}")
-  string(REGEX REPLACE "\\.|\"[^;]*" "" found "${found}")
-  set(${out} "${found}" PARENT_SCOPE)
+  set(earlier "[^{}]*({[^{}]*}[^{}]*)*") # its members before that one
+  string(REGEX MATCHALL "[0-9.]+\" *: *{${earlier}\"${key}\" *: *\"[^\"]*" pairs "${text}")
+  list(TRANSFORM pairs REPLACE "\".*\"" "=")
+  set(${out} "${pairs}" PARENT_SCOPE)
 endfunction()
 
 # The architecture that a toolkit builds when it is given none, or "" if the table lacks it.
@@ -108,12 +93,10 @@ function(_cuda_arch_table_toolkit out version)
       endif()
     endforeach()
   endforeach()
-  set(${out}.version ${version} PARENT_SCOPE)
-  set(${out}.architectures "${architectures}" PARENT_SCOPE)
+  _cuda_arch_return_variables(${out} version architectures)
   set(${out}.compiler "" PARENT_SCOPE)
   set(${out}.clang "" PARENT_SCOPE)
   set(${out}.legacy FALSE PARENT_SCOPE)
-  set(${out}.cmake ${CMAKE_VERSION} PARENT_SCOPE)
 endfunction()
 
 # The CUDA version that a desktop driver number stands for. Past the table it is a lower bound,

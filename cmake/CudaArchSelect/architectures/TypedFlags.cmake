@@ -1,7 +1,7 @@
 # Compiler flags within a typed list. They only name architectures there and never reach a
 # compiler, so their punctuation is free, and what a compiler would refuse is taken at its word.
 
-_cuda_arch_use(support/Scope architectures/CompilerFlags)
+_cuda_arch_use(architectures/CompilerFlags)
 
 # The words of a list, as the canonical flags of `nvcc` and of `clang`, and the `rest`.
 function(_cuda_arch_split_typed_flags out words)

@@ -1,9 +1,6 @@
 # Adapting the module's own list to targets that could not compile it as it is. This is the only
 # change that the end of configuration makes, and it is never made to a list that someone gave.
 
-_cuda_arch_use(support/Scope architectures/Code architectures/CompileSettings choose/Decision)
-_cuda_arch_use(audit/read/Outputs)
-
 # The codes that do for a kind of output what the given ones do for an object.
 function(_cuda_arch_codes_for_output out codes output)
   _cuda_arch_architectures(architectures "${codes}")
@@ -41,20 +38,18 @@ endfunction()
 
 # Takes a policy's list off a target if the compiler refuses it beside the target's own flags, of
 # which `all` has the compile settings. Under the old CMP0104 the target would have had no list.
-function(_cuda_arch_drop_clashing_list out_changed target all id)
+function(_cuda_arch_drop_clashing_list out_changed target all place)
   set(${out_changed} FALSE PARENT_SCOPE)
-  _cuda_arch_load_field(policy "${id}" plan.policy)
-  get_target_property(directory ${target} BINARY_DIR)
-  _cuda_arch_variable(assigned _cuda_arch_assigned "${directory}")
+  _cuda_arch_load_field(policy "${${place}.id}" plan.policy)
   _cuda_arch_property(adapted TARGET ${target} PROPERTY _cuda_arch_own_list)
   get_target_property(narrowed ${target} _cuda_arch_narrowed_in)
   foreach(settings IN LISTS all)
     _cuda_arch_settings_fields(settings "${settings}")
     if(narrowed OR NOT settings.naming OR NOT policy MATCHES "native|portable")
       continue()
-    elseif(settings.entries STREQUAL assigned OR settings.entries STREQUAL adapted)
+    elseif(settings.entries STREQUAL ${place}.assigned OR settings.entries STREQUAL adapted)
       _cuda_arch_use(audit/JudgeTarget)
-      _cuda_arch_load(decision ${id})
+      _cuda_arch_load(decision ${${place}.id})
       _cuda_arch_read_settings(built "${settings}" decision.toolkit decision.machine)
       if(built.refusal OR built.lacking)
         set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES OFF)

@@ -1,7 +1,6 @@
 # CMake does not show custom commands, so those that call nvcc are sought in the files that ran.
 
-_cuda_arch_use(support/Files support/Scope support/Text architectures/CompileSettings)
-_cuda_arch_use(audit/read/Calls audit/read/FileText audit/read/Options audit/Groups)
+_cuda_arch_use(audit/read/Calls audit/read/Options audit/Groups)
 
 # Whether a call of add_custom_command or add_custom_target compiles CUDA code, by the look of it.
 function(_cuda_arch_calls_nvcc out call)
@@ -53,7 +52,7 @@ function(_cuda_arch_is_unconditional out call)
   if(start LESS 0)
     set(sure FALSE)
   elseif(sure AND call.function)
-    _cuda_arch_callers(callers ${call.function})
+    _cuda_arch_find_calls(callers ${call.function})
     list(FILTER callers INCLUDE REGEX "[|][|]") # those at file scope
     list(POP_FRONT callers caller)
     set(sure FALSE)

@@ -1,9 +1,7 @@
 # The audit of separable compilation, where the target that links decides which code is kept. That
 # target may be anywhere in the build, also in a parent that never included the module.
 
-_cuda_arch_use(support/Directories support/Scope support/Text architectures/CompileSettings)
-_cuda_arch_use(audit/read/Imports audit/read/Links audit/read/Options audit/read/Outputs)
-_cuda_arch_use(audit/Groups audit/TargetFlags)
+_cuda_arch_use(audit/read/Imports audit/read/Links audit/read/Options audit/Groups)
 
 # Notes those among a target's compile settings that make separable code.
 function(_cuda_arch_note_separable_code target config all)
@@ -48,13 +46,11 @@ function(_cuda_arch_link_usage out library config)
 endfunction()
 
 # Groups the targets of a directory that link separable device code.
-function(_cuda_arch_group_links directory config)
+function(_cuda_arch_group_links directory config force)
   get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
-  _cuda_arch_variable(planned _cuda_arch_assigned "${directory}")
-  _cuda_arch_variable(id _cuda_arch_decision "${directory}")
-  _cuda_arch_directory_flags(around "${directory}" "${config}" DEVICE_LINK)
-  list(REMOVE_ITEM around.before -dlto) # a link takes it beside any list
-  list(REMOVE_ITEM around.after -dlto)
+  _cuda_arch_place(place "${directory}" "${config}" link "${force}")
+  list(REMOVE_ITEM place.before -dlto) # a link takes it beside any list
+  list(REMOVE_ITEM place.after -dlto)
   foreach(target IN LISTS targets)
     get_target_property(type ${target} TYPE)
     _cuda_arch_property(resolves TARGET ${target} PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS)
@@ -82,16 +78,16 @@ function(_cuda_arch_group_links directory config)
     _cuda_arch_option_items(items "${options}" "${config}" CUDA)
     list(APPEND items ${inherited})
     list(FILTER items EXCLUDE REGEX "^(code|link):|^-dlto$")
-    _cuda_arch_settings_from_items(settings ${target} "${items}" ${output} around)
-    _cuda_arch_is_only_list(follows "${settings}" "${planned}")
+    _cuda_arch_settings_from_items(settings ${target} "${items}" ${output} place)
+    _cuda_arch_is_only_list(follows "${settings}" "${place.assigned}")
     if(NOT settings STREQUAL linked OR NOT (own OR follows))
-      _cuda_arch_add_to_group(${target} "${id}" "${directory}" link "${settings}" "${linked}")
+      _cuda_arch_add_to_group(${target} place link "${settings}" "${linked}")
     endif()
   endforeach()
 endfunction()
 
 # Groups every target of the build that has a device link step.
-function(_cuda_arch_audit_device_links)
+function(_cuda_arch_audit_device_links force)
   _cuda_arch_all_directories(all)
   _cuda_arch_by_configuration(sorted "${all}")
   foreach(config IN LISTS sorted.configs)
@@ -101,7 +97,7 @@ function(_cuda_arch_audit_device_links)
       _cuda_arch_unescape(directory "${directory}")
       _cuda_arch_variable(enabled CMAKE_CUDA_COMPILER_LOADED "${directory}")
       if(enabled) # elsewhere CMake makes no device link step, and the linker says so
-        _cuda_arch_group_links("${directory}" "${config}")
+        _cuda_arch_group_links("${directory}" "${config}" "${force}")
       endif()
     endforeach()
   endforeach()

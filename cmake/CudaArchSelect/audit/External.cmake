@@ -1,6 +1,5 @@
 # External projects, which are configured only during the build.
 
-_cuda_arch_use(support/Directories support/Scope architectures/CompileSettings audit/read/FileText)
 _cuda_arch_use(audit/Groups)
 
 # Whether an external project holds CUDA code: yes, no, or maybe if its sources are yet to come.

@@ -1,7 +1,6 @@
 # The audit under CUDA_ARCH_FORCE: what the wrapper makes of each target's flags.
 
-_cuda_arch_use(support/Messages support/Scope support/Text settings/Owner architectures/Code)
-_cuda_arch_use(architectures/CompileSettings force/Rule audit/read/ProjectText)
+_cuda_arch_use(force/Rule)
 
 # The codes that are wanted of a target, where its directory's `option` has those `forced`.
 # cuda_arch_target may have given it others; an option of its own then tells the wrapper.
@@ -28,19 +27,19 @@ function(_cuda_arch_wanted_of out target option forced)
   set(${out} "${wanted}" PARENT_SCOPE)
 endfunction()
 
-# Compile settings after the wrapper has had them. For FindCUDA's objects `target` is "", and
-# `script` is their text. Code without the option keeps its settings, and is noted.
-function(_cuda_arch_forced_settings out settings script target directory)
+# Compile settings after the wrapper has had them. The `source` is a TARGET or the text of
+# FindCUDA's SCRIPT, as `kind` says. Code without the option keeps its settings, and is noted.
+function(_cuda_arch_forced_settings out settings directory kind source)
   set(${out} "${settings}" PARENT_SCOPE)
-  set(command "${script}")
-  if(target)
-    _cuda_arch_variable(command CMAKE_CUDA_FLAGS "${directory}")
+  set(target "")
+  if(kind STREQUAL "TARGET")
+    set(target ${source})
     get_target_property(launched ${target} _cuda_arch_list_option)
-    if(NOT launched)
-      set(command "")
+    if(launched)
+      _cuda_arch_variable(source CMAKE_CUDA_FLAGS "${directory}")
     endif()
   endif()
-  string(REGEX MATCH "-D_CUDA_ARCH_LIST=[^ \n]+" option "${command}")
+  string(REGEX MATCH "-D_CUDA_ARCH_LIST=[^ \n]+" option "${source}")
   if(option STREQUAL "")
     _cuda_arch_owner(owner "${directory}")
     if(owner AND target)
@@ -55,7 +54,7 @@ function(_cuda_arch_forced_settings out settings script target directory)
     _cuda_arch_wanted_of(wanted ${target} "${option}" "${wanted}")
   endif()
   _cuda_arch_settings_fields(settings "${settings}")
-  if(target AND NOT settings.numeric) # add_definitions may give it nothing but a or f code
+  if(target AND NOT settings.numbers) # add_definitions may give it nothing but a or f code
     _cuda_arch_find_in_project(file "${directory}" "add_definitions *\\([^)]*_[0-9]+[af]")
     if(file)
       return()
@@ -81,19 +80,15 @@ endfunction()
 function(_cuda_arch_excuse_variants out findings settings)
   _cuda_arch_property(some GLOBAL PROPERTY _cuda_arch_some_forced)
   _cuda_arch_settings_fields(settings "${settings}")
-  set(entries "")
-  if(settings.numeric)
-    set(entries "${settings.entries}")
-  endif()
-  _cuda_arch_asked_codes(asked "${entries}" "${settings.flags}")
+  _cuda_arch_asked_codes(asked "${settings.numbers}" "${settings.flags}")
   if(some AND asked AND NOT asked MATCHES "[0-9]-")
     list(TRANSFORM findings REPLACE "^error not-covered " "warning not-covered ")
   endif()
   set(${out} "${findings}" PARENT_SCOPE)
 endfunction()
 
-# Adds a warning to an outcome if the wrapper did not get into some commands.
-function(_cuda_arch_tell_of_unforced out)
+# Warns if the wrapper did not get into some commands.
+function(_cuda_arch_warn_of_unforced)
   _cuda_arch_property(names GLOBAL PROPERTY _cuda_arch_unforced)
   if(names)
     list(REMOVE_DUPLICATES names)
@@ -101,9 +96,7 @@ function(_cuda_arch_tell_of_unforced out)
     set(text "Some code is not forced, and is judged by the project's own flags.\n")
     string(APPEND text "Code     ${names}\n")
     string(APPEND text "To fix: include the module before that code is added. If it is, this CMake")
-    string(APPEND text "\nor the project's copy of FindCUDA needs a newer CudaArchSelect.")
-    set(said.warnings "${${out}.warnings}")
-    _cuda_arch_add_message(said warning not-forced "${text}")
-    set(${out}.warnings "${said.warnings}" PARENT_SCOPE)
+    set(last "or the project's copy of FindCUDA needs a newer CudaArchSelect.")
+    _cuda_arch_say(warning not-forced "${text}" "${last}")
   endif()
 endfunction()

@@ -11,10 +11,11 @@
 # targets     the targets. FindCUDA's loose images go by the name of the command that made them
 # why         for a sign, why it cannot be checked
 
-_cuda_arch_use(support/Scope audit/Summary)
-
-# Adds a target to the group that it belongs in.
-function(_cuda_arch_add_to_group target id directory kind settings linked)
+# Adds a target of a place to the group that it belongs in. Further arguments are its `linked`.
+function(_cuda_arch_add_to_group target place kind settings)
+  set(id "${${place}.id}")
+  set(directory "${${place}.directory}")
+  set(linked "${ARGN}")
   set(excused "")
   set(ours FALSE)
   if(TARGET "${target}")
@@ -37,7 +38,7 @@ endfunction()
 # Notes a sign as _cuda_arch_add_unchecked does. Where some of its compile `settings` can be seen,
 # they are judged too.
 function(_cuda_arch_add_sign kind targets why subject directory settings)
-  _cuda_arch_add_unchecked("${targets}" "${why}" "${subject}")
+  _cuda_arch_add_unchecked("${why}" "${subject}" ${targets})
   if(settings STREQUAL "")
     return()
   endif()

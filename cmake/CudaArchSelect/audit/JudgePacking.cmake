@@ -1,7 +1,5 @@
 # Judging the flags that change the form of device code, and so which drivers and GPUs load it.
 
-_cuda_arch_use(architectures/Code architectures/Gpu architectures/Table choose/Finding choose/Judge)
-
 # The findings for code in a form that drivers know only `since` a CUDA version.
 function(_cuda_arch_judge_form out topic since gpus decision)
   set(request ${decision}.request)

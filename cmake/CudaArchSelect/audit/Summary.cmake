@@ -1,8 +1,6 @@
 # What the audit found to be built, and what it could not check: the closing lines, and the report's
 # `built` and `unchecked`.
 
-_cuda_arch_use(support/Json support/Scope support/Text)
-
 # Notes that targets are built for some entries. `origin` is a file, a variable or ""; `words` tell
 # people the same, and are "" for targets that follow the list of their directory.
 function(_cuda_arch_add_built targets entries origin words)
@@ -23,15 +21,15 @@ function(_cuda_arch_add_following targets entries)
 endfunction()
 
 # Notes that something could not be checked. `why` is a sentence in which <> stands for `subject`;
-# notes with the same sentence are merged. There may be no targets.
-function(_cuda_arch_add_unchecked targets why subject)
+# notes with the same sentence are merged. Any further arguments are the targets that it concerns.
+function(_cuda_arch_add_unchecked why subject)
   string(MD5 key "${why}")
   get_property(known GLOBAL PROPERTY _cuda_arch_${key}.why SET)
   if(NOT known)
     set_property(GLOBAL APPEND PROPERTY _cuda_arch_unchecked ${key})
     set_property(GLOBAL PROPERTY _cuda_arch_${key}.why "${why}")
   endif()
-  set_property(GLOBAL APPEND PROPERTY _cuda_arch_${key}.targets ${targets})
+  set_property(GLOBAL APPEND PROPERTY _cuda_arch_${key}.targets ${ARGN})
   set_property(GLOBAL APPEND PROPERTY _cuda_arch_${key}.subjects ${subject})
 endfunction()
 

@@ -1,7 +1,7 @@
 # What is said of code whose flags cannot all be read. It is never passed: it is "not checked", with
 # a warning where the flags that can be read leave a GPU out.
 
-_cuda_arch_use(architectures/CompileSettings choose/Finding audit/JudgeTarget)
+_cuda_arch_use(audit/JudgeTarget)
 
 # Why a group cannot be checked, as a sentence in which <> stands for its targets.
 function(_cuda_arch_why_unread out unread)

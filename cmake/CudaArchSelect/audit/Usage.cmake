@@ -1,6 +1,6 @@
 # What libraries hand on for compiling.
 
-_cuda_arch_use(audit/read/Imports audit/read/Options audit/TargetFlags)
+_cuda_arch_use(audit/read/Imports audit/read/Options)
 
 # What a library hands on for compiling: the items of its options, "source:<path>" for each of its
 # sources, and "cxx:<flag>" for each architecture flag that C++ sources get.

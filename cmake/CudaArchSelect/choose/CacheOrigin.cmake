@@ -8,8 +8,6 @@
 #   "CUDA architectures"           CMake's default or its copy of CUDAARCHS, which get the marker
 #   anything else                  the project's
 
-_cuda_arch_use(support/Scope settings/Settings architectures/Table)
-
 # Marks the cache entry as a default, making it if need be.
 function(_cuda_arch_mark_cache_as_default value)
   string(MD5 mark "${value}")
@@ -33,12 +31,16 @@ endfunction()
 
 # The value that the project has forced into the cache since it was kept, or "".
 function(_cuda_arch_forced_value out)
-  _cuda_arch_cached(cached CMAKE_CUDA_ARCHITECTURES)
-  _cuda_arch_property(kept GLOBAL PROPERTY _cuda_arch_kept_value)
-  if(cached STREQUAL kept OR kept STREQUAL "")
-    set(cached "")
+  get_property(_cuda_arch_kept GLOBAL PROPERTY _cuda_arch_kept_value)
+  set(${out} "" PARENT_SCOPE)
+  if(
+    DEFINED _cuda_arch_kept AND DEFINED CACHE{CMAKE_CUDA_ARCHITECTURES} AND NOT _cuda_arch_kept
+                                                                            STREQUAL ""
+  )
+    if(NOT "$CACHE{CMAKE_CUDA_ARCHITECTURES}" STREQUAL _cuda_arch_kept)
+      set(${out} "$CACHE{CMAKE_CUDA_ARCHITECTURES}" PARENT_SCOPE)
+    endif()
   endif()
-  set(${out} "${cached}" PARENT_SCOPE)
 endfunction()
 
 # Puts back the cache entry that was kept.
@@ -72,13 +74,13 @@ endfunction()
 
 # The list that the project has set as a normal variable, now or before we replaced it.
 function(_cuda_arch_project_variable out)
-  _cuda_arch_normal_value(value CMAKE_CUDA_ARCHITECTURES "")
+  _cuda_arch_normal_value(value CMAKE_CUDA_ARCHITECTURES)
   if(value STREQUAL "CudaArchSelect-NOTFOUND")
-    _cuda_arch_variable(value _cuda_arch_hidden_list "")
+    _cuda_arch_variable(value _cuda_arch_hidden_list)
   endif()
-  _cuda_arch_variable(assigned _cuda_arch_assigned "")
+  _cuda_arch_variable(assigned _cuda_arch_assigned)
   if(value STREQUAL "" OR value STREQUAL assigned OR value MATCHES "-NOTFOUND$")
-    _cuda_arch_variable(value _cuda_arch_project_list "")
+    _cuda_arch_variable(value _cuda_arch_project_list)
   endif()
   set(${out} "${value}" PARENT_SCOPE)
 endfunction()
@@ -86,8 +88,8 @@ endfunction()
 # Whether a value is what CMake caches as the compiler's default.
 function(_cuda_arch_is_default out value toolkit)
   _cuda_arch_table_default(default ${${toolkit}.version})
-  _cuda_arch_variable(flags CMAKE_CUDA_FLAGS "")
-  _cuda_arch_variable(arguments CMAKE_CUDA_COMPILER_ARG1 "")
+  _cuda_arch_variable(flags CMAKE_CUDA_FLAGS)
+  _cuda_arch_variable(arguments CMAKE_CUDA_COMPILER_ARG1)
   _cuda_arch_environment(first NVCC_PREPEND_FLAGS)
   _cuda_arch_environment(last NVCC_APPEND_FLAGS)
   string(APPEND flags " ${arguments} ${first} ${last}")

@@ -1,7 +1,5 @@
 # Choosing the codes to build.
 
-_cuda_arch_use(support/Scope architectures/Code architectures/Gpu architectures/Table)
-
 # The one code that serves a GPU best, or "" if the toolkit or the minimum rules the GPU out.
 function(_cuda_arch_code_for out cc request toolkit)
   set(${out} "" PARENT_SCOPE)

@@ -35,7 +35,6 @@ set(
   compiler # its path, or "" for an answer from the table
   clang # Clang's version, or "" for nvcc
   legacy # whether it is FindCUDA's
-  cmake # the version of the CMake that writes its commands
 )
 
 # The GPUs to build for.
@@ -94,10 +93,11 @@ function(_cuda_arch_save id decision)
   set_property(GLOBAL APPEND PROPERTY _cuda_arch_decision_ids ${id})
 endfunction()
 
-# The ids of the decisions that were kept, oldest first.
-function(_cuda_arch_saved_ids out)
+# The id of the first decision that was kept, or "".
+function(_cuda_arch_first_id out)
   get_property(_cuda_arch_ids GLOBAL PROPERTY _cuda_arch_decision_ids)
-  set(${out} "${_cuda_arch_ids}" PARENT_SCOPE)
+  string(REGEX MATCH "^[^;]+" id "${_cuda_arch_ids};")
+  set(${out} "${id}" PARENT_SCOPE)
 endfunction()
 
 # The decision that was kept under an id.

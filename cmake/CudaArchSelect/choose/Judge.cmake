@@ -1,8 +1,5 @@
 # Judging a plan: what is wrong with it, and how badly.
 
-_cuda_arch_use(architectures/Gpu architectures/Rule architectures/Table choose/Choose)
-_cuda_arch_use(choose/Finding)
-
 # What a GPU gets for not loading the build. It is only a warning if the GPU was merely detected
 # and the user asked for something else: `portable`, or what `own_list` says is a list of theirs.
 function(_cuda_arch_severity out topic own_list request machine plan)

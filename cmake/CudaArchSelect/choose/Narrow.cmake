@@ -1,7 +1,5 @@
 # Narrowing a plan to what one target can use.
 
-_cuda_arch_use(support/Scope architectures/Code architectures/Gpu choose/Choose choose/Decision)
-
 # The capabilities that a decision's plan serves.
 function(_cuda_arch_served out decision)
   set(codes "${${decision}.plan.codes}")

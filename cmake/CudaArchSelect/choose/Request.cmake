@@ -1,9 +1,6 @@
 # The request: what was asked for, and by whom. Each function fills in some of its fields.
 # `owner` is the directory whose settings count.
 
-_cuda_arch_use(support/Messages support/Scope support/Text settings/Owner settings/Settings)
-_cuda_arch_use(architectures/Gpu architectures/Table)
-
 # Reads a minimum capability; "" gives 0.
 function(_cuda_arch_read_minimum out name text)
   set(${out} 0 PARENT_SCOPE)
@@ -21,7 +18,7 @@ endfunction()
 # minimum and floor.
 function(_cuda_arch_gather_minimum out owner)
   _cuda_arch_normal_value(parent CUDA_ARCH_MINIMUM "${owner}")
-  _cuda_arch_normal_value(own CUDA_ARCH_MINIMUM "")
+  _cuda_arch_normal_value(own CUDA_ARCH_MINIMUM)
   _cuda_arch_exported(exported CUDA_ARCH_MINIMUM)
   _cuda_arch_cached(cached CUDA_ARCH_MINIMUM)
   set(highest 0)
@@ -59,8 +56,8 @@ endfunction()
 
 # arm, cross and package.
 function(_cuda_arch_gather_platform out)
-  _cuda_arch_variable(processor CMAKE_SYSTEM_PROCESSOR "")
-  _cuda_arch_variable(cross CMAKE_CROSSCOMPILING "")
+  _cuda_arch_variable(processor CMAKE_SYSTEM_PROCESSOR)
+  _cuda_arch_variable(cross CMAKE_CROSSCOMPILING)
   if(CMAKE_SCRIPT_MODE_FILE OR processor STREQUAL "")
     cmake_host_system_information(RESULT host QUERY OS_PLATFORM)
     if(processor STREQUAL "")

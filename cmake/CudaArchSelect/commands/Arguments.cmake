@@ -1,7 +1,5 @@
 # Checking the public commands' arguments, and putting off their work.
 
-_cuda_arch_use(support/Messages)
-
 # Refuses what cmake_parse_arguments left over. `parsed` is the prefix that it was given.
 function(_cuda_arch_check_arguments command usage parsed)
   set(given "")
@@ -32,11 +30,11 @@ function(_cuda_arch_check_target out command target)
       "an executable or a library that this project compiles"
     )
   elseif(CUDA_NVCC_EXECUTABLE AND sources MATCHES "_generated_" AND NOT command MATCHES "verify")
-    _cuda_arch_message(
-      text bad-input "${command} cannot change a FindCUDA target." "Target   ${target}"
-      "To fix: get flags from cuda_arch_format(flags nvcc), and pass them as its OPTIONS."
+    set(fix "To fix: get flags from cuda_arch_format(flags nvcc), and pass them as its OPTIONS.")
+    _cuda_arch_say(
+      error bad-input "${command} cannot change a FindCUDA target." "Target   ${target}" "${fix}"
     )
-    _cuda_arch_stop("${text}")
+    _cuda_arch_tell()
   elseif(real)
     set(target "${real}")
   endif()

@@ -1,7 +1,5 @@
 # The public commands. Their work is in files that are loaded on first use.
 
-_cuda_arch_use(support/Messages decision/Decide)
-
 #[=======================================================================[.rst:
 .. command:: cuda_arch_target
 
@@ -31,9 +29,8 @@ function(cuda_arch_target target)
   _cuda_arch_check_arguments(cuda_arch_target "${usage}" arg)
   _cuda_arch_check_target(target cuda_arch_target "${target}")
   _cuda_arch_current(id)
-  _cuda_arch_new_outcome(outcome)
-  _cuda_arch_narrow_target(entries outcome.errors ${target} arg ${id})
-  _cuda_arch_tell(outcome)
+  _cuda_arch_narrow_target(entries ${target} arg ${id})
+  _cuda_arch_tell()
   if(DEFINED arg_RESULT)
     set(${arg_RESULT} "${entries}" PARENT_SCOPE)
   endif()
@@ -52,7 +49,7 @@ endfunction()
   enabled, as in ``FindCUDA`` projects.
 #]=======================================================================]
 function(cuda_arch_format variable format)
-  _cuda_arch_use(choose/Decision explain/Answer commands/FormatList)
+  _cuda_arch_use(explain/Answer commands/FormatList)
   set(formats cmake plain nvcc clang torch msbuild json)
   _cuda_arch_keyword(format "The format in cuda_arch_format" "${format}" "${formats}")
   _cuda_arch_list_needs_decision(needs_decision "${ARGN}")
@@ -64,10 +61,9 @@ function(cuda_arch_format variable format)
     _cuda_arch_load(decision ${id})
     _cuda_arch_answer(answer ${format} decision)
   else()
-    _cuda_arch_new_outcome(outcome)
-    _cuda_arch_format_list(answer outcome ${format} "${ARGN}" "${id}")
-    _cuda_arch_tell(outcome)
+    _cuda_arch_format_list(answer ${format} "${ARGN}" "${id}")
   endif()
+  _cuda_arch_tell()
   set(${variable} "${answer}" PARENT_SCOPE)
 endfunction()
 
@@ -108,11 +104,9 @@ function(cuda_arch_guard target)
   _cuda_arch_check_arguments(cuda_arch_guard <target> arg)
   _cuda_arch_check_target(target cuda_arch_guard "${target}")
   if(NOT CMAKE_CUDA_COMPILER_LOADED)
-    _cuda_arch_message(
-      text bad-input "cuda_arch_guard needs the CUDA language."
-      "To fix: call enable_language(CUDA) before it."
-    )
-    _cuda_arch_stop("${text}")
+    set(fix "To fix: call enable_language(CUDA) before it.")
+    _cuda_arch_say(error bad-input "cuda_arch_guard needs the CUDA language." "${fix}")
+    _cuda_arch_tell()
   endif()
   _cuda_arch_current(id)
   _cuda_arch_add_guard(${target} ${id})

@@ -1,7 +1,5 @@
 # Getting the cuda-arch tool for cuda_arch_verify.
 
-_cuda_arch_use(support/Files support/Messages support/Scope support/Text)
-
 # Where pip, pipx and uv put programs, which is often not on PATH: the active environment, that of
 # the project's Python, that of the module's own wheel, and the user's.
 function(_cuda_arch_python_program_folders out)
@@ -11,7 +9,7 @@ function(_cuda_arch_python_program_folders out)
     list(APPEND folders "${CMAKE_MATCH_1}")
   endif()
   foreach(python IN ITEMS Python_EXECUTABLE Python3_EXECUTABLE PYTHON_EXECUTABLE)
-    _cuda_arch_variable(program ${python} "")
+    _cuda_arch_variable(program ${python})
     get_filename_component(folder "${program}" DIRECTORY)
     list(APPEND folders "${folder}")
   endforeach()
@@ -68,26 +66,17 @@ function(_cuda_arch_find_tool out out_builder)
     string(REGEX REPLACE "^[^\n]*\n +|  +" "" printed "${printed}")
     _cuda_arch_shown(printed "${printed}")
     set(packages "nlohmann-json3-dev libcli11-dev libarchive-dev libzstd-dev liblz4-dev zlib1g-dev")
-    set(libraries "")
+    set(fixes "download the cuda_arch wheel for this system from CudaArchSelect's release, and")
+    string(APPEND fixes "\n      pip install <that file>")
     if(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
-      set(
-        libraries "  - install its libraries, and it will be built; on Debian or Ubuntu"
-                  "      apt install ${packages}"
-      )
+      set(fix "install its libraries, and it will be built%3B on Debian or Ubuntu")
+      list(APPEND fixes "${fix}\n      apt install ${packages}")
     endif()
-    _cuda_arch_message(
-      text
-      no-toolkit
-      "cuda_arch_verify needs the cuda-arch tool, which is neither installed nor buildable."
-      "Cause    ${printed}"
-      "To fix, do one of these:"
-      "  - download the cuda_arch wheel for this system from CudaArchSelect's release, and"
-      "      pip install <that file>"
-      ${libraries}
-      "  - put cuda-arch on PATH, or name it with"
-      "      -DCUDA_ARCH_TOOL=<its path>"
-    )
-    _cuda_arch_stop("${text}")
+    list(APPEND fixes "put cuda-arch on PATH, or name it with\n      -DCUDA_ARCH_TOOL=<its path>")
+    _cuda_arch_describe_fixes(fixes "${fixes}")
+    set(text "cuda_arch_verify needs the cuda-arch tool, which is neither installed nor buildable.")
+    _cuda_arch_say(error no-toolkit "${text}" "Cause    ${printed}" "${fixes}")
+    _cuda_arch_tell()
   endif()
   add_custom_target(
     cuda_arch_tool COMMAND "${CMAKE_COMMAND}" --build "${folder}" --config Release

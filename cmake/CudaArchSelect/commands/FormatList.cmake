@@ -1,6 +1,6 @@
 # cuda_arch_format, for a list that it is given.
 
-_cuda_arch_use(support/Scope architectures/Parse choose/Decision explain/Answer)
+_cuda_arch_use(architectures/Parse explain/Answer)
 
 # Whether reading a list takes a toolkit or a machine, as `native` and words such as Ampere do.
 function(_cuda_arch_list_needs_decision out text)
@@ -12,8 +12,8 @@ function(_cuda_arch_list_needs_decision out text)
   endif()
 endfunction()
 
-# A list in a format, and the warnings and errors of an outcome. `id` is a decision's, or "".
-function(_cuda_arch_format_list out out_outcome format text id)
+# A list in a format. Its messages are queued. `id` is a decision's, or "".
+function(_cuda_arch_format_list out format text id)
   _cuda_arch_load(given "${id}")
   set(name "The list in cuda_arch_format")
   _cuda_arch_parse(given.plan.codes "${name}" "${text}" "${given.toolkit.architectures}")
@@ -23,13 +23,12 @@ function(_cuda_arch_format_list out out_outcome format text id)
     set(given.plan.policy off)
     set(given.plan.codes "")
   elseif(given.plan.codes STREQUAL "native")
-    _cuda_arch_use(choose/Choose choose/Judge decision/PlanMessages)
+    _cuda_arch_use(decision/PlanMessages)
     set(given.request.policy native)
     set(given.request.codes "")
     _cuda_arch_choose(given.plan given.request given.toolkit given.machine)
     _cuda_arch_judge(given.plan.findings given.request given.toolkit given.machine given.plan)
-    _cuda_arch_plan_messages(said given)
-    _cuda_arch_return(${out_outcome} said warnings errors)
+    _cuda_arch_say_findings(given)
   endif()
   _cuda_arch_answer(answer ${format} given)
   set(${out} "${answer}" PARENT_SCOPE)

@@ -1,8 +1,6 @@
 # cuda_arch_guard: generating the run-time guard from templates/guard.
 
-_cuda_arch_use(support/Files support/Json support/Scope support/Text architectures/Code)
-_cuda_arch_use(architectures/Table probe/Causes choose/Decision explain/Describe audit/JudgeTarget)
-_cuda_arch_use(audit/TargetFlags commands/Arguments)
+_cuda_arch_use(probe/Causes audit/JudgeTarget commands/Arguments)
 
 # Adds the guard's files to a target. They are written at the end, when its list is final.
 function(_cuda_arch_add_guard target id)
@@ -68,10 +66,10 @@ function(_cuda_arch_write_guard target id)
   _cuda_arch_load(decision ${id})
   get_target_property(folder ${target} _cuda_arch_guard)
   get_target_property(directory ${target} BINARY_DIR)
-  _cuda_arch_variable(config CMAKE_BUILD_TYPE "")
-  _cuda_arch_directory_flags(flags "${directory}" "${config}")
+  _cuda_arch_variable(config CMAKE_BUILD_TYPE)
+  _cuda_arch_place(place "${directory}" "${config}" compile "${decision.request.force}")
   _cuda_arch_escape(source "${folder}/cuda_arch_guard.cu")
-  _cuda_arch_language_settings(all ${target} "${source}" flags "${config}")
+  _cuda_arch_language_settings(all ${target} "${source}" place)
   list(GET all 0 settings)
   _cuda_arch_read_settings(built "${settings}" decision.toolkit decision.machine)
   set(codes "${built.codes}")

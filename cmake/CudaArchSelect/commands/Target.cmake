@@ -1,31 +1,28 @@
 # cuda_arch_target: narrowing a target's list.
 
-_cuda_arch_use(support/Messages architectures/Code architectures/Parse choose/Decision)
-_cuda_arch_use(choose/Narrow choose/Request explain/Describe)
+_cuda_arch_use(architectures/Parse choose/Narrow)
 
-# The refusal because nothing is left for a target. `needs` are the arguments that narrowed it.
-function(_cuda_arch_empty_target out target needs supported decision)
+# Refuses a target for which nothing is left. `needs` are the arguments that narrowed it.
+function(_cuda_arch_refuse_empty_target target needs supported decision)
   _cuda_arch_use(explain/Explain)
   _cuda_arch_describe_setup(setup "" ${decision}.toolkit ${decision}.machine)
   _cuda_arch_spell(entries "${${decision}.plan.codes}")
   _cuda_arch_explain_unbuildable(headline why "${supported}" ${decision}.toolkit)
-  _cuda_arch_message(
-    text
-    not-covered
-    "A target can use nothing in this build."
-    "${setup}List     ${entries}"
-    "Target   ${target}, with ${needs}"
-    "${why}To fix, do one of these:"
-    "  - build for a GPU that the target supports, with a toolkit that has it, as in"
-    "      -DCUDA_ARCH_GPUS=<its capability>"
-    "  - add RESULT <var> to cuda_arch_target, and leave the target out when it is empty"
+  set(fixes "build for a GPU that the target supports, with a toolkit that has it, as in")
+  string(APPEND fixes "\n      -DCUDA_ARCH_GPUS=<its capability>")
+  list(
+    APPEND fixes "add RESULT <var> to cuda_arch_target, and leave the target out when it is empty"
   )
-  set(${out} "${text}" PARENT_SCOPE)
+  _cuda_arch_describe_fixes(fixes "${fixes}")
+  set(facts "${setup}List     ${entries}\nTarget   ${target}, with ${needs}")
+  _cuda_arch_say(
+    error not-covered "A target can use nothing in this build." "${facts}" "${why}${fixes}"
+  )
 endfunction()
 
-# Narrows a target under a decision, and gives its list or a refusal. `parsed` is the prefix of the
+# Narrows a target under a decision, and gives its list or refuses. `parsed` is the prefix of the
 # command's arguments.
-function(_cuda_arch_narrow_target out out_error target parsed id)
+function(_cuda_arch_narrow_target out target parsed id)
   _cuda_arch_load(decision ${id})
   set(needs "")
   set(minimum 0)
@@ -58,8 +55,7 @@ function(_cuda_arch_narrow_target out out_error target parsed id)
     set_property(TARGET ${target} PROPERTY _cuda_arch_narrowed_in "${CMAKE_CURRENT_LIST_FILE}")
   elseif(NOT DEFINED ${parsed}_RESULT)
     list(JOIN needs " " needs)
-    _cuda_arch_empty_target(error ${target} "${needs}" "${supported}" decision)
-    set(${out_error} "${error}" PARENT_SCOPE)
+    _cuda_arch_refuse_empty_target(${target} "${needs}" "${supported}" decision)
   endif()
   set_property(TARGET ${target} PROPERTY _cuda_arch_excused "${excused}")
   set(${out} "${entries}" PARENT_SCOPE)

@@ -1,8 +1,6 @@
 # cuda_arch_verify: planning what the tool checks after a target is linked. The plan only says what
 # the target is made of; detect/cuda-arch/verify reads it, and decides what must load.
 
-_cuda_arch_use(support/Directories support/Messages support/Scope architectures/Code)
-_cuda_arch_use(architectures/Gpu architectures/Rule architectures/Table choose/Decision)
 _cuda_arch_use(audit/read/Links audit/JudgeTarget commands/Arguments commands/FindTool)
 
 # Has a target checked after each link.
@@ -94,7 +92,7 @@ endfunction()
 
 # Adds to a target's _cuda_arch_prebuilt the archives and objects that it takes in ready-made.
 function(_cuda_arch_note_prebuilt target)
-  _cuda_arch_variable(config CMAKE_BUILD_TYPE "")
+  _cuda_arch_variable(config CMAKE_BUILD_TYPE)
   _cuda_arch_link_closure(libraries ${target} "${config}")
   foreach(library IN LISTS libraries)
     get_target_property(base ${library} SOURCE_DIR)

@@ -4,10 +4,8 @@
 # Fixes are kept as a list of escaped texts, the lightest first: a setting, a package, a toolkit, a
 # driver. Last come those that give up on a GPU.
 
-_cuda_arch_use(support/Json support/Scope support/Shell support/Text architectures/Code)
-_cuda_arch_use(architectures/Gpu architectures/Renamed architectures/Table probe/Causes)
-_cuda_arch_use(choose/Decision choose/Finding explain/Describe toolkit/Installation)
-_cuda_arch_use(toolkit/Installed toolkit/OtherToolkit toolkit/Toolkit decision/SimulateFix)
+_cuda_arch_use(support/Shell architectures/Renamed probe/Causes toolkit/Installation)
+_cuda_arch_use(toolkit/Installed toolkit/OtherToolkit decision/SimulateFix)
 
 # The flags that select a policy. A -D list would outrank it, so that has to go.
 function(_cuda_arch_policy_flags out policy request)
@@ -305,7 +303,7 @@ function(_cuda_arch_installed_beside out toolkit)
     set(${out} "" PARENT_SCOPE)
     return()
   elseif(${toolkit}.clang)
-    _cuda_arch_variable(root CMAKE_CUDA_COMPILER_TOOLKIT_ROOT "")
+    _cuda_arch_variable(root CMAKE_CUDA_COMPILER_TOOLKIT_ROOT)
     _cuda_arch_find_nvcc(nvcc ignored "${root}")
   endif()
   _cuda_arch_installed(installed ignored "${nvcc}")

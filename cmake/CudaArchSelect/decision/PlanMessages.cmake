@@ -1,7 +1,6 @@
 # A plan's findings as messages.
 
-_cuda_arch_use(support/Messages support/Scope support/Text architectures/Code choose/Finding)
-_cuda_arch_use(explain/Describe explain/Explain decision/Fixes)
+_cuda_arch_use(explain/Explain decision/Fixes)
 
 # The text for the findings of one severity and topic.
 function(_cuda_arch_plan_message out severity topic decision)
@@ -35,15 +34,12 @@ function(_cuda_arch_plan_message out severity topic decision)
   set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 
-# The warnings and errors of an outcome. Equal findings share one message.
-function(_cuda_arch_plan_messages out decision)
-  _cuda_arch_new_outcome(said)
+# Queues the messages for a decision's findings. Equal findings share one.
+function(_cuda_arch_say_findings decision)
   _cuda_arch_finding_kinds(kinds "${${decision}.plan.findings}")
   foreach(kind IN LISTS kinds)
     _cuda_arch_finding_fields(kind "${kind}")
     _cuda_arch_plan_message(text ${kind.severity} ${kind.topic} ${decision})
-    _cuda_arch_reason(reason ${kind.topic})
-    _cuda_arch_add_message(said ${kind.severity} ${reason} "${text}")
+    _cuda_arch_say(${kind.severity} ${kind.reason} "${text}")
   endforeach()
-  _cuda_arch_return(${out} said warnings errors)
 endfunction()

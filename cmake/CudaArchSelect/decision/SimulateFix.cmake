@@ -9,8 +9,7 @@
 #   PTX              embeds PTX             DRIVER <version>   on the affected machines
 #   COMPAT           a cuda-compat package stands in for that driver
 
-_cuda_arch_use(architectures/Gpu architectures/Table choose/Choose choose/Decision choose/Finding)
-_cuda_arch_use(choose/Judge toolkit/Installation)
+_cuda_arch_use(toolkit/Installation)
 
 # Whether a GPU has a use for a driver of a CUDA version: its own is older, or has dropped it.
 function(_cuda_arch_wants_driver out gpu level)

@@ -1,42 +1,31 @@
 # Reading machine files (docs/clusters.md). `file` is "" for the probe's own output.
 
-_cuda_arch_use(
-  support/Files support/Json support/Messages support/Scope support/Text architectures/Gpu
-)
-
-# The refusal of a machine file.
-function(_cuda_arch_unusable_file out reason file why)
+# Queues the refusal of a machine file. A further argument is more advice.
+function(_cuda_arch_refuse_file reason file why)
   _cuda_arch_shown(file "${file}")
   _cuda_arch_shown(why "${why}")
   _cuda_arch_own_path(module cmake/CudaArchSelect.cmake)
-  _cuda_arch_message(
-    text
-    ${reason}
-    "A machine file cannot be used."
-    "File     ${file}"
-    "Problem  ${why}"
-    "To make one, run this on a machine with the GPU:"
-    "    cmake -DCUDA_ARCH_FORMAT=machine -P \"${module}\" > machine.json"
+  set(fix "To make one, run this on a machine with the GPU:\n")
+  string(APPEND fix "    cmake -DCUDA_ARCH_FORMAT=machine -P \"${module}\" > machine.json\n${ARGN}")
+  _cuda_arch_say(
+    error ${reason} "A machine file cannot be used.\nFile     ${file}" "Problem  ${why}" "${fix}"
   )
-  set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 
 # Stops over a malformed machine file.
 function(_cuda_arch_bad_file file why)
-  _cuda_arch_unusable_file(text bad-input "${file}" "${why}")
-  _cuda_arch_stop("${text}")
+  _cuda_arch_refuse_file(bad-input "${file}" "${why}" "${ARGN}")
+  _cuda_arch_tell()
 endfunction()
 
 # Stops over a file that may hold the output of nvidia-smi or the like, which only the tool reads.
 function(_cuda_arch_pasted_file file why)
-  _cuda_arch_unusable_file(text bad-input "${file}" "${why}")
-  _cuda_arch_shown(file "${file}")
   _cuda_arch_use(support/Shell)
-  _cuda_arch_shell_word(file "${file}")
-  string(
-    APPEND text "  Or convert the output of nvidia-smi or deviceQuery with the cuda-arch tool:\n"
-  )
-  _cuda_arch_stop("${text}      cuda-arch detect --json --machine ${file} > converted.json\n")
+  _cuda_arch_shown(word "${file}")
+  _cuda_arch_shell_word(word "${word}")
+  set(fix "Or convert the output of nvidia-smi or deviceQuery with the cuda-arch tool:\n")
+  string(APPEND fix "    cuda-arch detect --json --machine ${word} > converted.json")
+  _cuda_arch_bad_file("${file}" "${why}" "${fix}")
 endfunction()
 
 # A machine's driver: `cuda` and `version`, each of which may be "".

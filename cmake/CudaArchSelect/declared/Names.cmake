@@ -4,8 +4,6 @@
 # parentheses. Failing that, its *bare* key counts, which also lacks GeForce, Tesla and Quadro. The
 # table is searched as text, made into keys all at once: walking it as JSON takes over a second.
 
-_cuda_arch_use(support/Files architectures/Code)
-
 # Turns a name, or the whole table, into keys.
 function(_cuda_arch_name_keys out out_bare text)
   string(TOLOWER "${text}" text)
@@ -23,7 +21,7 @@ endfunction()
 function(_cuda_arch_name_table out form)
   get_property(loaded GLOBAL PROPERTY _cuda_arch_name_table_keys SET)
   if(NOT loaded)
-    _cuda_arch_read_table(names names.json)
+    _cuda_arch_table_member(names names)
     _cuda_arch_name_keys(keys bare "${names}")
     set_property(GLOBAL PROPERTY _cuda_arch_name_table_keys "${keys}")
     set_property(GLOBAL PROPERTY _cuda_arch_name_table_bare "${bare}")

@@ -1,8 +1,6 @@
 # The output of nvidia-smi and the like beside the JSON in a machine file. A job may print both for
 # one machine, but the output of another machine must not be passed over.
 
-_cuda_arch_use(architectures/Gpu declared/MachineFile)
-
 # The names of the GPUs that programs list in escaped text.
 function(_cuda_arch_listed_names out text)
   set(row "%7C +[0-9]+ [^%\n]+%7C *[0-9A-F]+:[0-9A-F]+:")

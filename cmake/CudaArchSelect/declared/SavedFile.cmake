@@ -1,7 +1,6 @@
 # The GPUs of the machines in a saved file.
 
-_cuda_arch_use(support/Json support/Scope support/Text declared/MachineFile declared/SavedText)
-_cuda_arch_use(declared/StrayDriver)
+_cuda_arch_use(declared/SavedText declared/StrayDriver)
 
 # A machine's escaped text as JSON that can be read.
 function(_cuda_arch_machine_json out machine file)
@@ -52,11 +51,12 @@ function(_cuda_arch_saved_machine out json file request)
   set(${out} "${gpus}" PARENT_SCOPE)
 endfunction()
 
-# The GPUs in a machine file, or a refusal in `out_error`. Editing the file configures again.
-function(_cuda_arch_saved_gpus out out_error file request)
+# The GPUs in a machine file; "" if it is refused. Editing the file configures again.
+function(_cuda_arch_saved_gpus out file request)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
   _cuda_arch_file_machines(machines rest "${file}")
-  set(error "")
+  set(${out} "" PARENT_SCOPE)
+  set_property(GLOBAL PROPERTY _cuda_arch_saved)
   foreach(machine IN LISTS machines)
     string(MD5 key "${machine}") # a cluster's nodes are mostly alike
     if(NOT DEFINED gpus.${key})
@@ -65,17 +65,15 @@ function(_cuda_arch_saved_gpus out out_error file request)
     endif()
     if(NOT gpus.${key})
       _cuda_arch_json_member(problem "${json}" problem)
-      _cuda_arch_unusable_file(error no-gpu "${file}" "It lists no GPU. ${problem}")
-      break()
+      _cuda_arch_refuse_file(no-gpu "${file}" "It lists no GPU. ${problem}")
+      return()
     endif()
     set_property(GLOBAL APPEND PROPERTY _cuda_arch_saved "${gpus.${key}}")
   endforeach()
   _cuda_arch_property(gpus GLOBAL PROPERTY _cuda_arch_saved)
-  set_property(GLOBAL PROPERTY _cuda_arch_saved)
-  if(NOT error AND rest MATCHES "[0-9:]")
+  if(rest MATCHES "[0-9:]")
     _cuda_arch_use(declared/OtherOutput)
     _cuda_arch_check_other_output("${rest}" "${gpus}" "${file}")
   endif()
   set(${out} "${gpus}" PARENT_SCOPE)
-  set(${out_error} "${error}" PARENT_SCOPE)
 endfunction()

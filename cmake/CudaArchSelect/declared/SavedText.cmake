@@ -1,8 +1,6 @@
 # Finding the machines in a file as people save it: with banners, prompts and log lines around them,
 # and a label from srun or pdsh on each line. detect/cuda-arch/paste/saved.cpp does the same.
 
-_cuda_arch_use(support/Text declared/MachineFile)
-
 # A file's text. Of UTF-16, only the ASCII in it is sure to be kept.
 function(_cuda_arch_file_text out file)
   if(IS_DIRECTORY "${file}")

@@ -1,8 +1,6 @@
 # A driver that a machine file states under a key that is not read. It must not be passed over.
 # detect/cuda-arch/paste/machine_file.cpp does the same.
 
-_cuda_arch_use(architectures/Gpu architectures/Table declared/MachineFile)
-
 # The members of a machine that may state a driver, as <key>=<number>. If it has `none` under the
 # right key, that is any number under a key that speaks of one, and what looks like a driver's
 # number anywhere. Else it is a driver's number under such a key, or a CUDA version under "cuda".

@@ -1,13 +1,12 @@
 # The refusal of a name that means no capability, or several, with the products that it may be.
 # detect/cuda-arch/gpu/unknown.cpp offers the same ones.
 
-_cuda_arch_use(support/Files support/Messages support/Shell support/Text architectures/Table)
-_cuda_arch_use(declared/LooseNames)
+_cuda_arch_use(support/Shell declared/LooseNames)
 
 # The products of some rows as "name (capabilities)", the shortest names first.
 function(_cuda_arch_products_of out rows)
   _cuda_arch_name_rows(all)
-  _cuda_arch_read_table(table names.json)
+  _cuda_arch_table_member(table names)
   string(REGEX MATCHALL "\"[^\"]+\": \\[[^]]*]" entries "${table}")
   foreach(row IN LISTS rows)
     string(MD5 key "${row}")
@@ -32,7 +31,7 @@ endfunction()
 function(_cuda_arch_near_rows out name)
   set(${out} "" PARENT_SCOPE)
   _cuda_arch_typed_words(typed "${name}")
-  _cuda_arch_spelling(series series)
+  _cuda_arch_table_member(series spellings series)
   _cuda_arch_name_rows(pool)
   list(FILTER pool INCLUDE REGEX "[|].* (${typed.allowed}) ")
   set(model "")
@@ -97,23 +96,20 @@ endfunction()
 
 # What to say of text that is known to name something else than a product, or "".
 function(_cuda_arch_not_a_product out name)
-  set(${out} "" PARENT_SCOPE)
+  set(remark "")
   string(TOLOWER "${name}" name)
-  _cuda_arch_spelling(kinds not_products)
-  string(JSON count LENGTH "${kinds}")
-  foreach(number RANGE 1 ${count} 1)
-    math(EXPR index "${number} - 1")
-    string(JSON pattern GET "${kinds}" ${index} 0)
-    if(name MATCHES "${pattern}")
-      string(JSON remark GET "${kinds}" ${index} 1)
-      set(${out} "${remark}" PARENT_SCOPE)
-      break()
+  _cuda_arch_spelling_indexes(indexes not_products)
+  foreach(index IN LISTS indexes)
+    _cuda_arch_table_member(pattern spellings not_products ${index} 0)
+    if(remark STREQUAL "" AND name MATCHES "${pattern}")
+      _cuda_arch_table_member(remark spellings not_products ${index} 1)
     endif()
   endforeach()
+  set(${out} "${remark}" PARENT_SCOPE)
 endfunction()
 
-# The refusal of a name that means none or several capabilities.
-function(_cuda_arch_unknown_name out name capabilities)
+# Queues the refusal of a name that means none or several capabilities.
+function(_cuda_arch_refuse_name name capabilities)
   set(headline "This GPU name is not in the table.")
   set(lines "")
   string(LENGTH "${name}" size)
@@ -128,14 +124,8 @@ function(_cuda_arch_unknown_name out name capabilities)
   endif()
   _cuda_arch_shown(name "${name}")
   _cuda_arch_flag(flag CUDA_ARCH_GPUS 8.6)
-  _cuda_arch_message(
-    text
-    unknown-gpu
-    "${headline}"
-    "Given    ${name}${lines}"
-    "To fix: give the full name, or the compute capability, as in ${flag}."
-    "On a machine with the GPU, this prints it:"
-    "    nvidia-smi --query-gpu=compute_cap --format=csv"
-  )
-  set(${out} "${text}" PARENT_SCOPE)
+  set(fix "To fix: give the full name, or the compute capability, as in ${flag}.\n")
+  string(APPEND fix "On a machine with the GPU, this prints it:\n")
+  string(APPEND fix "    nvidia-smi --query-gpu=compute_cap --format=csv")
+  _cuda_arch_say(error unknown-gpu "${headline}" "Given    ${name}${lines}" "${fix}")
 endfunction()

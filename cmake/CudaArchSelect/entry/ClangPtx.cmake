@@ -4,8 +4,6 @@
 # still turns it off for each -real entry. So it is turned on for all in the compile rule, which
 # comes before CMake's flags and the project's, and outlives any change to CMAKE_CUDA_FLAGS.
 
-_cuda_arch_use(support/Scope)
-
 # The variables that the current directory needs changed: their `names`, and a field of each name.
 # It may be called again, and while CUDA is being enabled or afterwards.
 function(_cuda_arch_clang_ptx_rules out)
@@ -21,7 +19,7 @@ function(_cuda_arch_clang_ptx_rules out)
   set(names "")
   foreach(step IN ITEMS OBJECT WHOLE_COMPILATION SEPARABLE_COMPILATION)
     set(name CMAKE_CUDA_COMPILE_${step})
-    _cuda_arch_variable(rule ${name} "")
+    _cuda_arch_variable(rule ${name})
     if(rule MATCHES "<FLAGS>" AND NOT rule MATCHES "${flag}")
       string(REPLACE "<FLAGS>" "${flag} <FLAGS>" rule "${rule}")
       set(${out}.${name} "${rule}" PARENT_SCOPE)
@@ -29,7 +27,7 @@ function(_cuda_arch_clang_ptx_rules out)
     endif()
   endforeach()
   # While CUDA is being enabled, CMake has yet to make its rules, and puts this into each.
-  _cuda_arch_variable(extra _CMAKE_CUDA_EXTRA_FLAGS "")
+  _cuda_arch_variable(extra _CMAKE_CUDA_EXTRA_FLAGS)
   if(NOT CMAKE_CUDA_INFORMATION_LOADED AND NOT extra MATCHES "${flag}")
     set(${out}._CMAKE_CUDA_EXTRA_FLAGS "${extra} ${flag}" PARENT_SCOPE)
     list(APPEND names _CMAKE_CUDA_EXTRA_FLAGS)

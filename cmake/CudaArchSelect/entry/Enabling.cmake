@@ -3,8 +3,6 @@
 # Each step is a variable_watch callback on a variable that CMake's own modules touch at the right
 # moment. CMake reads a watched value again as code, so none of them may ever hold a backslash.
 
-_cuda_arch_use(support/Scope settings/Owner settings/Settings)
-
 # Watches for the steps, in the order in which they come. They rely on this in CMake's modules:
 #
 # CMakeDetermineCUDACompiler   reads _ID_RUN before it checks the list, sets _ID_FLAGS_ALWAYS before
@@ -32,9 +30,9 @@ endfunction()
 
 # In a new build folder, CMake checks the list before we can choose. A false value passes that.
 function(_cuda_arch_before_identification name access value file)
-  _cuda_arch_owner(owner "")
+  _cuda_arch_owner(owner)
   if(owner AND access MATCHES "READ" AND file MATCHES "/CMakeDetermineCUDACompiler.cmake$")
-    _cuda_arch_normal_value(entries CMAKE_CUDA_ARCHITECTURES "")
+    _cuda_arch_normal_value(entries CMAKE_CUDA_ARCHITECTURES)
     if(NOT DEFINED _cuda_arch_hidden_list)
       set(_cuda_arch_hidden_list "${entries}" PARENT_SCOPE)
     endif()
@@ -44,10 +42,9 @@ endfunction()
 
 # CMake is about to spend a second or more on the compiler, which is time for building the probe.
 function(_cuda_arch_during_identification name access)
-  _cuda_arch_owner(owner "")
+  _cuda_arch_owner(owner)
   if(owner AND access STREQUAL "MODIFIED_ACCESS" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     if(NOT CMAKE_CROSSCOMPILING AND NOT CUDA_ARCH_GPUS AND NOT DEFINED ENV{CUDA_ARCH_GPUS})
-      _cuda_arch_use(probe/Probe)
       _cuda_arch_prepare_probe()
     endif()
   endif()
@@ -68,9 +65,9 @@ endfunction()
 # Has CMakeCUDAInformation.cmake include Hook.cmake, which chooses. Choosing in a callback would
 # work too, but would put CMake's internals into the call stack of every refusal.
 function(_cuda_arch_set_hook name access value file)
-  _cuda_arch_owner(owner "")
+  _cuda_arch_owner(owner)
   if(owner AND access STREQUAL "MODIFIED_ACCESS" AND file MATCHES "/CMakeCUDAInformation.cmake$")
-    _cuda_arch_variable(displaced CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "")
+    _cuda_arch_variable(displaced CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA)
     set(_cuda_arch_displaced_hook "${displaced}" PARENT_SCOPE)
     set(hook "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Hook.cmake")
     set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${hook}" PARENT_SCOPE)

@@ -1,6 +1,6 @@
 # A decision in one of the formats that users ask for.
 
-_cuda_arch_use(architectures/Code architectures/Format architectures/Gpu architectures/Table)
+_cuda_arch_use(architectures/Format)
 
 # The plan's codes for PyTorch. CUDAARCHS is often a packager's list, so SASS for a Jetson that
 # PyTorch lacks is left out of it, if the GPUs are known and that is not among them.
@@ -25,7 +25,6 @@ endfunction()
 # The answer as a CMake list, or for `json` as text.
 function(_cuda_arch_answer out format decision)
   if(format STREQUAL "json")
-    _cuda_arch_use(explain/JsonReport explain/Notes)
     _cuda_arch_notes(notes ${decision}.toolkit ${decision}.machine ${decision}.plan)
     _cuda_arch_json_report(answer "${notes}" ${decision})
   elseif(format STREQUAL "compiler")

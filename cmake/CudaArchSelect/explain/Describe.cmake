@@ -1,7 +1,5 @@
 # Words for GPUs, drivers, toolkits, codes and fixes.
 
-_cuda_arch_use(support/Text architectures/Code architectures/Gpu architectures/Table)
-
 # "GeForce GTX 770, compute capability 3.0 (Kepler)".
 function(_cuda_arch_describe_gpu out cc name)
   _cuda_arch_dotted(text ${cc})

@@ -1,7 +1,6 @@
 # The facts of each finding: a headline, what is involved, and why it fails.
 
-_cuda_arch_use(support/Text architectures/Code architectures/Gpu architectures/Renamed)
-_cuda_arch_use(architectures/Table probe/Causes explain/Describe)
+_cuda_arch_use(architectures/Renamed probe/Causes)
 
 # Whether it is Clang that lacks some architectures, all of which its CUDA version has.
 function(_cuda_arch_clang_lacks out architectures toolkit)

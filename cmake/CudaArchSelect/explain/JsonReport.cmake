@@ -1,8 +1,5 @@
 # The JSON report (docs/reference.md).
 
-_cuda_arch_use(support/Json support/Text architectures/Code architectures/Gpu architectures/Rule)
-_cuda_arch_use(architectures/Table choose/Finding)
-
 # The "driver" object for a GPU.
 function(_cuda_arch_json_driver out gpu)
   _cuda_arch_gpu_fields(gpu "${gpu}")

@@ -1,8 +1,5 @@
 # What a user should know about a plan that works: above all, what could not be checked.
 
-_cuda_arch_use(support/Text architectures/Code architectures/Gpu architectures/Rule)
-_cuda_arch_use(architectures/Table explain/Describe)
-
 # The notes about one GPU, or about a driver alone.
 function(_cuda_arch_gpu_notes out gpu codes toolkit)
   set(notes "")

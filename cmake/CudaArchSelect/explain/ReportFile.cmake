@@ -1,7 +1,5 @@
 # CudaArchSelect.json. It is begun with the first decision, and finished by the audit.
 
-_cuda_arch_use(support/Files support/Scope)
-
 # Writes the report on a decision. A finished report on the same decision is left as it is, so that
 # a re-configure which changes nothing does not touch the file.
 function(_cuda_arch_begin_report report)

@@ -1,7 +1,5 @@
 # The status block of a decision.
 
-_cuda_arch_use(support/Text architectures/Code architectures/Gpu explain/Describe)
-
 # How to narrow a list that is wider than the user may have meant, or "".
 function(_cuda_arch_narrowing_note out request toolkit machine plan)
   set(${out} "" PARENT_SCOPE)

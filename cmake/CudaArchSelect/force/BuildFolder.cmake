@@ -4,28 +4,25 @@
 # toolkit, with nvcc's own path in bin.txt. Such a folder is migrated, and is done once those files
 # are gone. The old wrappers stay, as programs and other builds may still name them.
 
-_cuda_arch_use(support/Files support/Messages support/Scope support/Shell support/Text)
-_cuda_arch_use(settings/Settings force/Wrapper)
+_cuda_arch_use(support/Shell force/Wrapper)
 
 # The `file` in which CMake records the CUDA compiler, its `text`, and that `compiler` or "".
 function(_cuda_arch_recorded_compiler out)
   set(file "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMakeCUDACompiler.cmake")
   set(text "")
-  set(${out}.compiler "" PARENT_SCOPE)
   if(EXISTS "${file}")
     file(READ "${file}" text)
   endif()
+  set(compiler "")
   if(text MATCHES "set\\(CMAKE_CUDA_COMPILER \"([^\"]+)\"\\)")
-    set(${out}.compiler "${CMAKE_MATCH_1}" PARENT_SCOPE)
+    set(compiler "${CMAKE_MATCH_1}")
   endif()
-  set(${out}.file "${file}" PARENT_SCOPE)
-  set(${out}.text "${text}" PARENT_SCOPE)
+  _cuda_arch_return_variables(${out} file text compiler)
 endfunction()
 
-# The refusal if the user has named another compiler than the build folder's, or "". CMake would
-# delete the cache, and go on without CUDA_ARCH_FORCE.
-function(_cuda_arch_compiler_change out)
-  set(${out} "" PARENT_SCOPE)
+# Refuses another compiler than the build folder's, if the user has named one. CMake would delete
+# the cache, and go on without CUDA_ARCH_FORCE.
+function(_cuda_arch_refuse_compiler_change)
   _cuda_arch_recorded_compiler(recorded)
   _cuda_arch_cached(named CMAKE_CUDA_COMPILER)
   list(POP_FRONT named path)
@@ -39,16 +36,10 @@ function(_cuda_arch_compiler_change out)
   file(TO_CMAKE_PATH "${recorded.compiler}" was)
   if(NOT path STREQUAL was)
     _cuda_arch_shell_word(cache "${CMAKE_BINARY_DIR}/CMakeCache.txt")
-    _cuda_arch_message(
-      text
-      not-forced
-      "A build folder cannot change its CUDA compiler."
-      "Was      ${recorded.compiler}"
-      "Now      ${path}"
-      "To fix: run this, and then configure again with all of your settings"
-      "    cmake -E rm ${cache}"
-    )
-    set(${out} "${text}" PARENT_SCOPE)
+    set(facts "Was      ${recorded.compiler}\nNow      ${path}")
+    set(fix "To fix: run this, and then configure again with all of your settings")
+    set(headline "A build folder cannot change its CUDA compiler.")
+    _cuda_arch_say(error not-forced "${headline}" "${facts}" "${fix}" "    cmake -E rm ${cache}")
   endif()
 endfunction()
 
@@ -85,15 +76,15 @@ function(_cuda_arch_refuse_children caches)
     endif()
   endforeach()
   if(words)
-    _cuda_arch_message(
-      text
-      not-forced
-      "A child build has the wrapper of release 1.1 as its compiler."
-      "It would lose its settings when it is given nvcc itself."
-      "To fix: note any setting that you changed in it by hand, run this, and configure again"
-      "    cmake -E rm${words}"
+    message(
+      # not _cuda_arch_tell, which would remove the report
+      FATAL_ERROR
+        "CudaArchSelect [not-forced]: "
+        "A child build has the wrapper of release 1.1 as its compiler.\n"
+        "  It would lose its settings when it is given nvcc itself.\n"
+        "  To fix: note any setting that you changed in it by hand, run this, and configure again\n"
+        "      cmake -E rm${words}\n"
     )
-    message(FATAL_ERROR "${text}") # not _cuda_arch_stop, which removes the report
   endif()
 endfunction()
 
@@ -130,9 +121,7 @@ endfunction()
 
 # Ends a migration, once the external projects are known; their builds may lie anywhere.
 function(_cuda_arch_end_migration)
-  _cuda_arch_use(support/Directories)
-  _cuda_arch_escape(top "${CMAKE_BINARY_DIR}")
-  _cuda_arch_directories_under(directories repeated "${top}")
+  _cuda_arch_all_directories(directories)
   _cuda_arch_targets_in(targets "${directories}")
   set(caches "")
   foreach(target IN LISTS targets)
@@ -147,11 +136,9 @@ function(_cuda_arch_end_migration)
   endforeach()
   _cuda_arch_refuse_children("${caches}")
   if(CMAKE_CUDA_COMPILER MATCHES "/CudaArchSelect/force/") # read before a subdirectory's include
-    _cuda_arch_message(
-      text not-forced "This configure still had the wrapper of release 1.1 as its compiler."
-      "To fix: configure again."
-    )
-    _cuda_arch_stop("${text}")
+    set(headline "This configure still had the wrapper of release 1.1 as its compiler.")
+    _cuda_arch_say(error not-forced "${headline}" "To fix: configure again.")
+    _cuda_arch_tell()
   endif()
   _cuda_arch_force_folder(folder)
   _cuda_arch_property(marks GLOBAL PROPERTY _cuda_arch_old_marks)

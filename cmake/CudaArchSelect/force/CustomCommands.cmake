@@ -3,7 +3,7 @@
 # CMake has no hook for that but RULE_LAUNCH_CUSTOM, whose change runs every custom command again,
 # and unpacks external projects anew. So its two commands are overridden.
 
-_cuda_arch_use(support/Files support/Scope support/Text settings/Owner force/Option)
+_cuda_arch_use(force/Option)
 
 # Whether an escaped word is nvcc. It may be a list, for COMMAND_EXPAND_LISTS.
 function(_cuda_arch_is_nvcc out word)
@@ -70,7 +70,7 @@ function(_cuda_arch_custom_arguments out out_words command words)
   elseif(words MATCHES "^TARGET;([^;]+)")
     set(target "${CMAKE_MATCH_1}")
   endif()
-  _cuda_arch_owner(owner "")
+  _cuda_arch_owner(owner)
   _cuda_arch_find_nvcc_commands(found "${words}" ${state})
   set(forced.id "")
   if(NOT owner)

@@ -3,8 +3,7 @@
 # The audit calls code forced only if it finds the option in its flags or its script, so a watch
 # that a later CMake no longer fires shows as [not-forced].
 
-_cuda_arch_use(support/Files support/Scope settings/Owner settings/Settings force/Option)
-_cuda_arch_use(force/ProjectVariables force/Tests force/Wrapper)
+_cuda_arch_use(force/Option force/ProjectVariables force/Tests force/Wrapper)
 
 # Sets the watches, each of which relies on what its comment says. `signs` are the variables that
 # known projects set before they read their own.
@@ -26,12 +25,12 @@ endfunction()
 # Drops the project's architectures, which nvcc may refuse, from the command that identifies it.
 # What this sets ends with CMake's function. Any fault is told with the decision.
 function(_cuda_arch_force_identification name access)
-  _cuda_arch_owner(owner "")
+  _cuda_arch_owner(owner)
   set(nvcc "${CMAKE_CUDA_COMPILER}")
   if(owner AND access STREQUAL "MODIFIED_ACCESS" AND NOT nvcc MATCHES "clang[^/]*$")
-    _cuda_arch_wrapper(wrapper error "${nvcc}")
-    _cuda_arch_variable(words CMAKE_CUDA_COMPILER_ID_ARG1 "")
-    if(NOT error AND DEFINED CMAKE_CUDA_COMPILER_ID_FLAGS_ALWAYS) # not when it asks for the vendor
+    _cuda_arch_wrapper(wrapper "${nvcc}")
+    _cuda_arch_variable(words CMAKE_CUDA_COMPILER_ID_ARG1)
+    if(wrapper AND DEFINED CMAKE_CUDA_COMPILER_ID_FLAGS_ALWAYS) # not when it asks for the vendor
       set(CMAKE_CUDA_COMPILER "${wrapper}" PARENT_SCOPE)
       set(CMAKE_CUDA_COMPILER_ID_ARG1 -D_CUDA_ARCH_LIST= "${nvcc}" ${words} PARENT_SCOPE)
     endif()
@@ -40,12 +39,12 @@ endfunction()
 
 # Forces a decision, or refuses. Gives the file for CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA, which
 # try_compile hands on. It includes the project's own from the variable `hook`.
-function(_cuda_arch_force_tests out out_error id hook)
-  _cuda_arch_force_decision(error ${id})
-  _cuda_arch_variable(theirs ${hook} "")
+function(_cuda_arch_force_tests out id hook)
+  _cuda_arch_force_decision(${id})
+  _cuda_arch_variable(theirs ${hook})
   set(${out} "${theirs}" PARENT_SCOPE)
-  set(${out_error} "${error}" PARENT_SCOPE)
-  if(error)
+  _cuda_arch_queued_errors(errors)
+  if(errors)
     return()
   endif()
   _cuda_arch_force_folder(folder)
@@ -76,7 +75,7 @@ endfunction()
 
 # Makes the decision, so that a known project has its list before it reads its own variable.
 function(_cuda_arch_after_find_cuda name access value file)
-  _cuda_arch_owner(owner "")
+  _cuda_arch_owner(owner)
   if(owner AND access STREQUAL "MODIFIED_ACCESS" AND file MATCHES "/FindCUDA.cmake$")
     if(CUDA_NVCC_EXECUTABLE)
       _cuda_arch_force_words(words)
@@ -86,8 +85,8 @@ endfunction()
 
 # Gives FindCUDA, or a project's copy of it, an edited template for its scripts.
 function(_cuda_arch_force_find_cuda name access)
-  _cuda_arch_owner(owner "")
-  _cuda_arch_variable(template CUDA_run_nvcc "")
+  _cuda_arch_owner(owner)
+  _cuda_arch_variable(template CUDA_run_nvcc)
   if(owner AND access STREQUAL "MODIFIED_ACCESS" AND EXISTS "${template}")
     _cuda_arch_force_folder(folder)
     _cuda_arch_force_words(words)
@@ -120,7 +119,7 @@ endfunction()
 # set in it. The option goes into the flags, since Make does not see a change of launcher.
 function(_cuda_arch_force_directory out)
   set(${out}.names "" PARENT_SCOPE)
-  _cuda_arch_owner(owner "")
+  _cuda_arch_owner(owner)
   get_directory_property(done _cuda_arch_forced)
   get_directory_property(targets BUILDSYSTEM_TARGETS)
   set(nvcc "(^|;|&& *)(<CMAKE_CUDA_COMPILER>|\"[^\"]*/nvcc[.ex]*\"|[^ ;]*nvcc[.ex]*) ")
@@ -128,7 +127,7 @@ function(_cuda_arch_force_directory out)
     return()
   endif()
   _cuda_arch_force_words(words)
-  _cuda_arch_variable(flags CMAKE_CUDA_FLAGS "")
+  _cuda_arch_variable(flags CMAKE_CUDA_FLAGS)
   set(${out}.CMAKE_CUDA_FLAGS "${flags} ${words.option}" PARENT_SCOPE)
   set(rules CMAKE_CUDA_DEVICE_LINK_LIBRARY CMAKE_CUDA_DEVICE_LINK_EXECUTABLE)
   foreach(link IN ITEMS LINK_EXECUTABLE CREATE_SHARED_LIBRARY CREATE_SHARED_MODULE)
@@ -148,7 +147,7 @@ function(_cuda_arch_force_directory out)
   set_property(DIRECTORY PROPERTY _cuda_arch_forced TRUE)
   set_property(TARGET ${targets} PROPERTY _cuda_arch_list_option "${words.option}")
   set_property(GLOBAL APPEND PROPERTY _cuda_arch_forced_targets ${targets})
-  _cuda_arch_normal_value(normal CMAKE_CUDA_FLAGS "")
+  _cuda_arch_normal_value(normal CMAKE_CUDA_FLAGS)
   if(normal STREQUAL "")
     set_property(TARGET ${targets} PROPERTY _cuda_arch_cached_flags "=${flags}")
   endif()

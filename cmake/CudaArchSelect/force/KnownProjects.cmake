@@ -8,27 +8,20 @@
 # if            the switch under which it calls nvcc without enabling CUDA, or before it does
 # only_flags    whether it derives nothing but flags from them, so that force needs no say in them
 
-_cuda_arch_use(support/Files support/Json support/Scope architectures/Code architectures/Format)
-_cuda_arch_use(architectures/Table)
+_cuda_arch_use(architectures/Format)
 
-# The table's `names`, and its `text`.
+# The names of the projects in the table.
 function(_cuda_arch_known_projects out)
-  _cuda_arch_property(text GLOBAL PROPERTY _cuda_arch_known_projects)
-  if(text STREQUAL "")
-    _cuda_arch_read_table(text projects.json)
-    set_property(GLOBAL PROPERTY _cuda_arch_known_projects "${text}")
-  endif()
+  _cuda_arch_table_member(text projects)
   string(REGEX MATCHALL "\n  \"[^\"]+" names "${text}")
   list(TRANSFORM names REPLACE "^[^\"]*\"" "")
-  set(${out}.names "${names}" PARENT_SCOPE)
-  set(${out}.text "${text}" PARENT_SCOPE)
+  set(${out} "${names}" PARENT_SCOPE)
 endfunction()
 
 # A project's `environment`, `sign`, `if` and `only_flags`, its `variables` or options, and their
 # `forms`.
 function(_cuda_arch_known_project out name)
-  _cuda_arch_known_projects(table)
-  string(JSON entry GET "${table.text}" ${name})
+  _cuda_arch_table_member(entry projects ${name})
   foreach(field IN ITEMS environment sign if only_flags variables options)
     _cuda_arch_json_member(entry.${field} "${entry}" ${field})
     set(${out}.${field} "${entry.${field}}" PARENT_SCOPE)
@@ -41,8 +34,7 @@ function(_cuda_arch_known_project out name)
     list(APPEND variables ${variable})
     list(APPEND forms ${form})
   endwhile()
-  set(${out}.variables "${variables}" PARENT_SCOPE)
-  set(${out}.forms "${forms}" PARENT_SCOPE)
+  _cuda_arch_return_variables(${out} variables forms)
 endfunction()
 
 # Codes in one of these forms:

@@ -1,14 +1,12 @@
 # Noting, for the audit, what a custom command runs under CUDA_ARCH_FORCE. Two global properties get
 # the notes: _cuda_arch_forced_commands and _cuda_arch_unforced_commands.
 
-_cuda_arch_use(support/Files support/Scope support/Text)
-
 # Whether some escaped words of commands hand nvcc on, or run a script or a makefile that names it.
 # `all` are the words of the whole call, among which is the folder of a make.
 function(_cuda_arch_hands_nvcc_on out words all)
   set(${out} TRUE PARENT_SCOPE)
   set(nvcc "(^|[ \t=:,/\\'\"{(;]|%5C|%3B)nvcc(\\.exe)?($|[ \t>,'\";)]|%3B)")
-  _cuda_arch_variable(compiler CMAKE_CUDA_COMPILER "")
+  _cuda_arch_variable(compiler CMAKE_CUDA_COMPILER)
   string(FIND "${words}" "${compiler}" position)
   if(words MATCHES "${nvcc}" OR (compiler AND position GREATER -1))
     return()
@@ -41,10 +39,7 @@ endfunction()
 function(_cuda_arch_note_custom_command found target id words)
   _cuda_arch_short_path(file "${CMAKE_CURRENT_LIST_FILE}")
   _cuda_arch_escape(file "${file}")
-  if(
-    "${${found}.others}" MATCHES
-    "(^|[;/])(ptxas|nvlink|fatbinary)(\\.exe)?;.*(sm|compute)[_=][0-9]"
-  )
+  if(${found}.others MATCHES "(^|[;/])(ptxas|nvlink|fatbinary)(\\.exe)?;.*(sm|compute)[_=][0-9]")
     set(why "a custom command in <> runs one of nvcc's own steps, which is not forced")
     set_property(GLOBAL APPEND PROPERTY _cuda_arch_unforced_commands "${target}|${file}|${why}")
   endif()

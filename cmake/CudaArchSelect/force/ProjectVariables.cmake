@@ -3,8 +3,7 @@
 # would drop a normal variable. Two internal entries list those that we made, and the values of
 # others that we kept; the help text cannot tell, as option() replaces it.
 
-_cuda_arch_use(support/Messages support/Scope support/Shell support/Text settings/Settings)
-_cuda_arch_use(choose/Decision decision/Decide force/KnownProjects)
+_cuda_arch_use(support/Shell force/KnownProjects)
 
 # Appends an item to a list that the build folder keeps.
 function(_cuda_arch_keep_in list item)
@@ -52,8 +51,8 @@ function(_cuda_arch_note_old_variables project)
   endforeach()
 endfunction()
 
-# The refusal because of such entries.
-function(_cuda_arch_old_variables_message out names)
+# Queues the refusal of such entries.
+function(_cuda_arch_refuse_old_variables names)
   set(lines "")
   set(removing "")
   set(keeping "")
@@ -64,15 +63,11 @@ function(_cuda_arch_old_variables_message out names)
     string(APPEND removing " -U${name}")
     string(APPEND keeping " ${flag}")
   endforeach()
-  _cuda_arch_message(
-    text
-    not-forced
-    "The project has architectures from an earlier configure."
-    "${lines}To fix, configure again with one of these:"
-    "  - to have the chosen list\n     ${removing}"
-    "  - to keep them\n     ${keeping}"
+  set(fixes "  - to have the chosen list\n     ${removing}\n  - to keep them\n     ${keeping}")
+  set(headline "The project has architectures from an earlier configure.")
+  _cuda_arch_say(
+    error not-forced "${headline}" "${lines}To fix, configure again with one of these:" "${fixes}"
   )
-  set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 
 # Turns off a project's option for another GPU if a parent project or a preload file cached it, as
@@ -88,8 +83,8 @@ function(_cuda_arch_overrule_option name)
   endif()
 endfunction()
 
-# Sets a known project's variables for a decision, unless someone has. `out_error` gets a refusal.
-function(_cuda_arch_set_variables_of out_error project decision)
+# Sets a known project's variables for a decision, unless someone has.
+function(_cuda_arch_set_variables_of project decision)
   _cuda_arch_project_values(ours ${project} "${${decision}.plan.codes}" ${decision}.toolkit)
   _cuda_arch_property(old GLOBAL PROPERTY _cuda_arch_old_variables)
   set(given "")
@@ -101,7 +96,7 @@ function(_cuda_arch_set_variables_of out_error project decision)
     if(NOT ${project}.forms AND ours.names AND NOT name IN_LIST ours.names AND NOT name IN_LIST old)
       _cuda_arch_overrule_option(${name})
     endif()
-    _cuda_arch_variable(value ${name} "")
+    _cuda_arch_variable(value ${name})
     if(value AND NOT name IN_LIST old)
       set(given TRUE)
       string(MD5 mark "${name}=${value}")
@@ -113,8 +108,7 @@ function(_cuda_arch_set_variables_of out_error project decision)
   if(given)
     return()
   elseif(stale)
-    _cuda_arch_old_variables_message(error "${stale}")
-    set(${out_error} "${error}" PARENT_SCOPE)
+    _cuda_arch_refuse_old_variables("${stale}")
     return()
   endif()
   foreach(name IN LISTS ours.names)
@@ -124,23 +118,21 @@ function(_cuda_arch_set_variables_of out_error project decision)
 endfunction()
 
 # Sets the variables of the known projects that have been met, each once.
-function(_cuda_arch_set_project_variables out_error id)
+function(_cuda_arch_set_project_variables id)
   _cuda_arch_load(decision ${id})
   _cuda_arch_property(met GLOBAL PROPERTY _cuda_arch_projects_met)
-  set(error "")
   foreach(name IN LISTS met)
     _cuda_arch_known_project(project ${name})
     get_property(done GLOBAL PROPERTY _cuda_arch_project_done.${name} SET)
     set(uses_cuda TRUE)
     if(project.if)
-      _cuda_arch_variable(uses_cuda ${project.if} "")
+      _cuda_arch_variable(uses_cuda ${project.if})
     endif()
     if(uses_cuda AND NOT done)
       set_property(GLOBAL PROPERTY _cuda_arch_project_done.${name} TRUE)
-      _cuda_arch_set_variables_of(error project decision)
+      _cuda_arch_set_variables_of(project decision)
     endif()
   endforeach()
-  set(${out_error} "${error}" PARENT_SCOPE)
 endfunction()
 
 # A variable_watch callback for PROJECT_NAME and the projects' signs. It notes a known project, and
@@ -150,8 +142,8 @@ function(_cuda_arch_meet_project variable access value)
     return()
   endif()
   _cuda_arch_property(name GLOBAL PROPERTY _cuda_arch_project_of.${variable})
-  _cuda_arch_known_projects(table)
-  if(name STREQUAL "" AND NOT value IN_LIST table.names)
+  _cuda_arch_known_projects(names)
+  if(name STREQUAL "" AND NOT value IN_LIST names)
     return()
   elseif(name STREQUAL "")
     set(name ${value})
@@ -159,28 +151,28 @@ function(_cuda_arch_meet_project variable access value)
   set_property(GLOBAL APPEND PROPERTY _cuda_arch_projects_met ${name})
 
   _cuda_arch_known_project(project ${name})
-  _cuda_arch_saved_ids(ids)
-  _cuda_arch_variable(id _cuda_arch_decision "")
-  _cuda_arch_new_outcome(outcome)
-  if(NOT id AND ids)
-    list(GET ids 0 id)
-  elseif(NOT id AND variable STREQUAL project.sign AND project.if)
+  _cuda_arch_variable(id _cuda_arch_decision)
+  if(NOT id)
+    _cuda_arch_first_id(id)
+  endif()
+  if(NOT id AND variable STREQUAL project.sign AND project.if)
     if(${project.if})
-      _cuda_arch_decide(id outcome "" apply "")
+      _cuda_arch_decide(id "" apply)
+      _cuda_arch_tell()
     endif()
   endif()
-  if(id AND NOT outcome.errors)
-    _cuda_arch_set_project_variables(outcome.errors ${id})
+  if(id)
+    _cuda_arch_set_project_variables(${id})
+    _cuda_arch_tell()
   endif()
-  _cuda_arch_tell(outcome)
 endfunction()
 
 # Prepares to meet the known projects, and gives their signs. One of them may have begun already. A
 # folder that was `migrated` keeps what it has.
 function(_cuda_arch_expect_projects out migrated)
-  _cuda_arch_known_projects(table)
+  _cuda_arch_known_projects(names)
   set(signs "")
-  foreach(name IN LISTS table.names)
+  foreach(name IN LISTS names)
     _cuda_arch_known_project(project ${name})
     if(NOT migrated AND NOT project.only_flags)
       _cuda_arch_note_old_variables(project)

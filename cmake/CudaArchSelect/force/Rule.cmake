@@ -1,7 +1,7 @@
 # Which code a command builds under CUDA_ARCH_FORCE. This is the rule of detect/force/codes.hpp, for
 # the audit; tests/force/test_force_wrapper.py holds the two together.
 
-_cuda_arch_use(architectures/Code architectures/CompileSettings architectures/NvccFlags)
+_cuda_arch_use(architectures/NvccFlags)
 
 # The codes that a CMake list's entries and canonical flags name. An image takes the suffix of its
 # source. What is no architecture, such as `all`, counts as the plain 10-real.

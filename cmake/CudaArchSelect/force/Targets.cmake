@@ -1,13 +1,11 @@
 # Under CUDA_ARCH_FORCE, what is done at the end of configuration to the targets that
 # _cuda_arch_force_directory noted.
 
-_cuda_arch_use(support/Messages support/Scope settings/Settings choose/CacheOrigin choose/Decision)
-
 # The variable that now holds the option hides the cache entry. If the project has since added to
 # that entry, the targets that would have followed it get those flags as options. No flag can be
-# taken away like that, so the outcome then has a warning.
-function(_cuda_arch_follow_cached_flags out)
-  _cuda_arch_new_outcome(said)
+# taken away like that, so that gets a warning.
+function(_cuda_arch_follow_cached_flags)
+  set(warned FALSE)
   _cuda_arch_cached(flags CMAKE_CUDA_FLAGS)
   _cuda_arch_property(targets GLOBAL PROPERTY _cuda_arch_forced_targets)
   foreach(target IN LISTS targets)
@@ -22,13 +20,14 @@ function(_cuda_arch_follow_cached_flags out)
     set_property(
       TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CUDA>:${added}>"
     )
-    if(position EQUAL -1 AND NOT said.warnings)
+    if(position EQUAL -1 AND NOT warned)
       set(text "${target} keeps flags that the project later took out of the cache.")
-      string(APPEND text "\nTo fix: configure again, without -DCMAKE_CUDA_FLAGS.")
-      _cuda_arch_add_message(said warning not-forced "${text}")
+      _cuda_arch_say(
+        warning not-forced "${text}" "To fix: configure again, without -DCMAKE_CUDA_FLAGS."
+      )
+      set(warned TRUE)
     endif()
   endforeach()
-  _cuda_arch_return(${out} said warnings status errors)
 endfunction()
 
 # The words that go before a target's compiles. Where its list is the module's, they say what the
@@ -56,8 +55,7 @@ endfunction()
 function(_cuda_arch_force_targets)
   _cuda_arch_property(targets GLOBAL PROPERTY _cuda_arch_forced_targets)
   if(targets)
-    _cuda_arch_saved_ids(ids)
-    list(GET ids 0 id)
+    _cuda_arch_first_id(id)
     _cuda_arch_load(decision ${id})
     _cuda_arch_gather_lists(lists "" decision.toolkit)
   endif()

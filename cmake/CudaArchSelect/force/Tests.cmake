@@ -4,7 +4,7 @@
 # Before each test the names in the cache are written down, and a forced one leaves a file behind.
 # Both are on disk, since the configure may fail before they are looked at.
 
-_cuda_arch_use(support/Scope settings/Settings force/Wrapper)
+_cuda_arch_use(force/Wrapper)
 
 # Notes the results that have come since the last test began, if that was forced; or `all` results.
 function(_cuda_arch_note_forced_tests all)

@@ -1,16 +1,14 @@
 # The wrapper in detect/force, which runs in front of nvcc under CUDA_ARCH_FORCE. It is compiled
 # once for each build folder.
 
-_cuda_arch_use(support/Files support/Messages support/Text)
-
 # Where the wrapper and its files are.
 function(_cuda_arch_force_folder out)
   set(${out} "${CMAKE_BINARY_DIR}/CMakeFiles/CudaArchSelect/force" PARENT_SCOPE)
 endfunction()
 
 # The wrapper. Its name follows its sources, so a build folder outlives an update of the module.
-# `out_error` gets a refusal, or "".
-function(_cuda_arch_wrapper out out_error nvcc)
+# If it cannot be made it is "", and a refusal is queued.
+function(_cuda_arch_wrapper out nvcc)
   _cuda_arch_own_path(sources detect/force)
   _cuda_arch_force_folder(folder)
   set(hashes "")
@@ -37,18 +35,14 @@ function(_cuda_arch_wrapper out out_error nvcc)
       file(RENAME "${folder}/new.exe" "${program}")
     endif()
   endif()
-  set(error "")
   if(log)
+    set(program "")
     _cuda_arch_shown(log "${log}")
-    _cuda_arch_message(
-      error
-      not-forced
-      "The wrapper for nvcc cannot be made."
-      "Cause    ${log}"
-      "To fix: use a build folder in which programs may run, and have a C++ compiler"
-      "for this machine on PATH; or do without, with\n    -DCUDA_ARCH_FORCE=OFF"
+    set(fix "To fix: use a build folder in which programs may run, and have a C++ compiler\n")
+    string(APPEND fix "for this machine on PATH; or do without, with\n    -DCUDA_ARCH_FORCE=OFF")
+    _cuda_arch_say(
+      error not-forced "The wrapper for nvcc cannot be made." "Cause    ${log}" "${fix}"
     )
   endif()
   set(${out} "${program}" PARENT_SCOPE)
-  set(${out_error} "${error}" PARENT_SCOPE)
 endfunction()

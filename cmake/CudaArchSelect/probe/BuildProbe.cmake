@@ -1,8 +1,6 @@
 # Compiling the probe and the wrapper. The compiler is called directly: try_compile is slow, and
 # cannot run while CUDA is being enabled.
 
-_cuda_arch_use(support/Files support/Json support/Scope support/Text probe/RunProbe)
-
 # The arguments for a style of compiler: msvc, nvcc or gnu; lean for the probe on Linux; static or
 # cxx11 for the wrapper.
 function(_cuda_arch_compile_arguments out style source program)
@@ -29,10 +27,10 @@ function(_cuda_arch_compile_arguments out style source program)
   set(${out} "${arguments}" PARENT_SCOPE)
 endfunction()
 
-# Starts to compile the probe to `kept`, and does not wait. If that fails or is late, the probe is
-# simply compiled again when it is needed.
-function(_cuda_arch_compile_in_background kept)
-  _cuda_arch_variable(compiler CMAKE_CXX_COMPILER "")
+# Starts to compile the probe to `kept` and to run it into the file `answer`, and does not wait. If
+# either fails or is late, it is simply done again when it is needed.
+function(_cuda_arch_probe_in_background kept answer)
+  _cuda_arch_variable(compiler CMAKE_CXX_COMPILER)
   _cuda_arch_environment(exported CXX)
   set(compilers "${compiler}" "${exported}" c++)
   list(REMOVE_ITEM compilers "")
@@ -43,11 +41,11 @@ function(_cuda_arch_compile_in_background kept)
   set(program "${folder}/unfinished-${unique}.exe")
   _cuda_arch_own_path(source detect/probe/probe.cpp)
   _cuda_arch_compile_arguments(arguments lean "${source}" "${program}")
-  set(steps [["$@" && test ! -e "$kept" && mv "$new" "$kept" || rm -f "$new"]])
-  set(script "new=$1 kept=$2\nshift 2\n(${steps}) </dev/null >/dev/null 2>&1 &")
+  set(steps [["$@" && test ! -e "$kept" && mv "$new" "$kept"]])
+  string(APPEND steps [[ && timeout 20 "$kept" >"$new" && mv "$new" "$answer" || rm -f "$new"]])
+  set(script "new=$1 kept=$2 answer=$3\nshift 3\n(${steps}) </dev/null >/dev/null 2>&1 &")
   execute_process(
-    COMMAND /bin/sh -c "${script}" sh "${program}" "${kept}" "${compiler}" ${arguments} OUTPUT_QUIET
-                                                                                        ERROR_QUIET
+    COMMAND /bin/sh -c "${script}" sh "${program}" "${kept}" "${answer}" "${compiler}" ${arguments}
   )
 endfunction()
 
@@ -110,9 +108,9 @@ function(_cuda_arch_compile_program out_log source program styles cuda_compiler 
   if(NOT CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
     list(REMOVE_ITEM styles lean)
   endif()
-  _cuda_arch_variable(cxx CMAKE_CXX_COMPILER "")
-  _cuda_arch_variable(arguments CMAKE_CXX_COMPILER_ARG1 "")
-  _cuda_arch_variable(host CMAKE_CUDA_HOST_COMPILER "")
+  _cuda_arch_variable(cxx CMAKE_CXX_COMPILER)
+  _cuda_arch_variable(arguments CMAKE_CXX_COMPILER_ARG1)
+  _cuda_arch_variable(host CMAKE_CUDA_HOST_COMPILER)
   _cuda_arch_environment(exported CXX)
   separate_arguments(arguments NATIVE_COMMAND "${arguments}")
   if(CMAKE_CROSSCOMPILING)

@@ -3,16 +3,13 @@
 # The tool and the guard share advice.json. For a cause or a status it has a `headline`, a `fix`, a
 # `command` that ends the fix, and the fix for `windows` where that differs.
 
-_cuda_arch_use(support/Files support/Json support/Scope support/Shell)
+_cuda_arch_use(support/Shell)
 
 # The `headline`, `fix` and `command` for a cause or a status. Each may be "".
 function(_cuda_arch_advice out key)
-  _cuda_arch_read_table(table advice.json)
-  _cuda_arch_json_member(entry "${table}" "${key}")
-  _cuda_arch_json_member(headline "${entry}" headline)
-  _cuda_arch_json_member(fix "${entry}" fix)
-  _cuda_arch_json_member(command "${entry}" command)
-  _cuda_arch_json_member(windows "${entry}" windows)
+  foreach(field IN ITEMS headline fix command windows)
+    _cuda_arch_table_member(${field} advice ${key} ${field})
+  endforeach()
   if(CMAKE_HOST_WIN32 AND windows)
     set(fix "${windows}")
     set(command "")

@@ -1,7 +1,5 @@
 # Asking the probe in detect/probe, which describes this machine as a machine file.
 
-_cuda_arch_use(support/Files support/Json support/Scope probe/RunProbe)
-
 # Where a build folder keeps its probe. The name follows the sources, so the folder outlives an
 # update of the module.
 function(_cuda_arch_kept_probe out)
@@ -17,12 +15,14 @@ function(_cuda_arch_kept_probe out)
   set(${out} "${CMAKE_BINARY_DIR}/CMakeFiles/CudaArchSelect/probe-${hash}.exe" PARENT_SCOPE)
 endfunction()
 
-# Has the probe compiled while CMake identifies the CUDA compiler, which takes ten times as long.
+# Has the probe compiled and run while CMake identifies the CUDA compiler, which takes far longer.
 function(_cuda_arch_prepare_probe)
   _cuda_arch_kept_probe(kept)
   if(NOT EXISTS "${kept}")
     _cuda_arch_use(probe/BuildProbe)
-    _cuda_arch_compile_in_background("${kept}")
+    file(REMOVE "${kept}.json")
+    set_property(GLOBAL PROPERTY _cuda_arch_early_answer "${kept}.json")
+    _cuda_arch_probe_in_background("${kept}" "${kept}.json")
   endif()
 endfunction()
 
@@ -30,6 +30,15 @@ endfunction()
 # is built again if it fails: it may be damaged, or have been built on another machine.
 function(_cuda_arch_probe out cuda_compiler is_clang)
   _cuda_arch_property(machine GLOBAL PROPERTY _cuda_arch_probed)
+  _cuda_arch_property(answer GLOBAL PROPERTY _cuda_arch_early_answer)
+  if(machine STREQUAL "" AND EXISTS "${answer}")
+    file(READ "${answer}" machine)
+    string(STRIP "${machine}" machine)
+    _cuda_arch_is_machine_file(usable "${machine}")
+    if(NOT usable)
+      set(machine "")
+    endif()
+  endif()
   if(machine STREQUAL "")
     set(kept "")
     set(rebuild TRUE)
@@ -48,7 +57,7 @@ function(_cuda_arch_probe out cuda_compiler is_clang)
         _cuda_arch_ask_smi(machine "${machine}")
       endif()
     endif()
-    set_property(GLOBAL PROPERTY _cuda_arch_probed "${machine}")
   endif()
+  set_property(GLOBAL PROPERTY _cuda_arch_probed "${machine}")
   set(${out} "${machine}" PARENT_SCOPE)
 endfunction()

@@ -1,7 +1,5 @@
 # Running a built probe, and reading its answer.
 
-_cuda_arch_use(support/Json support/Text)
-
 # A machine file that only says what went wrong. `cause` may be "".
 function(_cuda_arch_failed_probe out status cause problem)
   _cuda_arch_shown(problem "${problem}")
@@ -11,6 +9,16 @@ function(_cuda_arch_failed_probe out status cause problem)
     string(APPEND members ", \"cause\": \"${cause}\"")
   endif()
   set(${out} "{${members}, \"gpus\": []}" PARENT_SCOPE)
+endfunction()
+
+# Whether some output is one machine file as the probe writes it, and nothing else.
+function(_cuda_arch_is_machine_file out printed)
+  set(count 0)
+  if(printed MATCHES "^{\"schema\": 1, \"status\": .*]}$")
+    string(JSON count ERROR_VARIABLE ignored LENGTH "[${printed}]")
+  endif()
+  string(COMPARE EQUAL "${count}" 1 is_one)
+  set(${out} ${is_one} PARENT_SCOPE)
 endfunction()
 
 # Runs the built probe. Whatever the driver does to it, the result is a well-formed machine file.
@@ -25,11 +33,7 @@ function(_cuda_arch_run_probe out out_suspect program)
   if(printed MATCHES "({\"schema\": 1, \"status\": \"(stub|no-driver)\".*)")
     set(printed "${CMAKE_MATCH_1}")
   endif()
-  set(error "noise")
-  set(count 0)
-  if(printed MATCHES "^{\"schema\": 1, \"status\": .*]}$")
-    string(JSON count ERROR_VARIABLE error LENGTH "[${printed}]")
-  endif()
+  _cuda_arch_is_machine_file(usable "${printed}")
 
   set(${out_suspect} TRUE PARENT_SCOPE)
   if(result MATCHES "timeout")
@@ -37,7 +41,7 @@ function(_cuda_arch_run_probe out out_suspect program)
     set(${out_suspect} FALSE PARENT_SCOPE)
   elseif(NOT result EQUAL 0)
     _cuda_arch_failed_probe(printed broken "" "the probe died while asking the driver (${result})")
-  elseif(error OR NOT count EQUAL 1)
+  elseif(NOT usable)
     string(REGEX REPLACE "{\"schema\": 1, .*]}" "" noise "${printed}")
     _cuda_arch_failed_probe(printed broken "" "the probe's output was garbled: ${noise}")
   else()

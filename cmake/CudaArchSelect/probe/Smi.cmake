@@ -1,6 +1,6 @@
 # Asking nvidia-smi, where there is no probe. It cannot tell whether CUDA itself works.
 
-_cuda_arch_use(support/Json support/Scope support/Search support/Text probe/RunProbe)
+_cuda_arch_use(support/Search)
 
 # The driver's nvidia-smi, or "". WSL2 and Windows' older drivers keep it off PATH.
 function(_cuda_arch_find_smi out)

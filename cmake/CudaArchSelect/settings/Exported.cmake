@@ -4,8 +4,6 @@
 # The cache entry _cuda_arch_kept_<name> holds the value. The user's handle on it is the entry
 # <name>, which is made empty if there is none: once a -D or a -U has changed that, the value goes.
 
-_cuda_arch_use(support/Messages support/Scope support/Text settings/Settings)
-
 # A hash of all that a -D or a -U can change of a cache entry.
 function(_cuda_arch_entry_state out name)
   _cuda_arch_cached(value ${name})
@@ -16,21 +14,19 @@ endfunction()
 
 # Prints a status line on a variable, unless the user has outranked it.
 function(_cuda_arch_tell_of_exported name value words)
-  _cuda_arch_setting(given ${name} "" "")
+  _cuda_arch_setting(given ${name} "")
   if(given.origin STREQUAL "command-line" AND NOT name STREQUAL "CUDA_ARCH_MINIMUM")
     return()
   elseif(name STREQUAL "CUDAARCHS")
-    _cuda_arch_setting(gpus CUDA_ARCH_GPUS "" "")
-    _cuda_arch_setting(policy CUDA_ARCH_POLICY "" "")
+    _cuda_arch_setting(gpus CUDA_ARCH_GPUS "")
+    _cuda_arch_setting(policy CUDA_ARCH_POLICY "")
     _cuda_arch_is_from_command_line(has_list CMAKE_CUDA_ARCHITECTURES)
     if(has_list OR "${gpus.origin} ${policy.origin}" MATCHES "command-line|environment")
       return()
     endif()
   endif()
   _cuda_arch_shown(value "${value}")
-  _cuda_arch_new_outcome(said)
-  set(said.status "CudaArchSelect: ${name}=${value} ${words}")
-  _cuda_arch_tell(said)
+  message(STATUS "CudaArchSelect: ${name}=${value} ${words}")
 endfunction()
 
 # Stores a variable, with the state of its handle. The state before counts too, as the project may
@@ -60,15 +56,20 @@ function(_cuda_arch_store_variable name)
   )
 endfunction()
 
-# Keeps a variable of the environment, once it is known to be valid, and says so.
-function(_cuda_arch_keep_variable name)
+# Keeps the variables of the environment, once they are known to be valid, and says so.
+function(_cuda_arch_keep_environment)
+  _cuda_arch_exported_names(names)
   _cuda_arch_property(done GLOBAL PROPERTY _cuda_arch_newly_kept)
-  _cuda_arch_environment(value ${name})
-  if(NOT value STREQUAL "" AND NOT name IN_LIST done)
-    set_property(GLOBAL APPEND PROPERTY _cuda_arch_newly_kept ${name})
-    _cuda_arch_tell_of_exported(${name} "${value}" "is from the environment; this folder keeps it")
-    _cuda_arch_store_variable(${name})
-  endif()
+  foreach(name IN LISTS names)
+    _cuda_arch_environment(value ${name})
+    if(NOT value STREQUAL "" AND NOT name IN_LIST done)
+      set_property(GLOBAL APPEND PROPERTY _cuda_arch_newly_kept ${name})
+      _cuda_arch_tell_of_exported(
+        ${name} "${value}" "is from the environment; this folder keeps it"
+      )
+      _cuda_arch_store_variable(${name})
+    endif()
+  endforeach()
 endfunction()
 
 # Stores them all at the end of configuration, also where CUDA is switched off for now. It notes

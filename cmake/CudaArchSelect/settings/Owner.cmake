@@ -1,8 +1,6 @@
 # The *owner* of a directory is the outermost one, at or above it, that includes the module. Its
 # settings count, so that a subproject does not overrule its parent.
 
-_cuda_arch_use(support/Text)
-
 # Makes the current directory an owner. `injected` says that the project was not edited to include
 # the module.
 function(_cuda_arch_set_owner injected)
@@ -13,12 +11,12 @@ function(_cuda_arch_set_owner injected)
   set_property(GLOBAL APPEND PROPERTY _cuda_arch_owners "${directory}")
 endfunction()
 
-# The owner of a directory, or of the current one; "" if it has none.
-function(_cuda_arch_owner out directory)
-  if(directory STREQUAL "")
+# The owner of the current directory or of a given one; "" if it has none.
+function(_cuda_arch_owner out)
+  if(ARGN STREQUAL "")
     get_directory_property(owner _cuda_arch_owner)
   else()
-    get_directory_property(owner DIRECTORY "${directory}" _cuda_arch_owner)
+    get_directory_property(owner DIRECTORY "${ARGN}" _cuda_arch_owner)
   endif()
   set(${out} "${owner}" PARENT_SCOPE)
 endfunction()

@@ -1,7 +1,5 @@
 # Reading a CUDA_ARCH_ setting, and telling who gave it.
 
-_cuda_arch_use(support/Scope)
-
 # A cache entry's value, or "".
 function(_cuda_arch_cached out name)
   set(${out} "" PARENT_SCOPE)
@@ -46,22 +44,23 @@ function(_cuda_arch_is_from_command_line out name)
   endif()
 endfunction()
 
-# A normal variable's value in a directory, or "", looking past a cache entry of the same name.
-function(_cuda_arch_normal_value out name directory)
+# As _cuda_arch_variable, but looking past a cache entry of the same name.
+function(_cuda_arch_normal_value out name)
   if(DEFINED CACHE{${name}})
     set(cached "$CACHE{${name}}")
     set_property(CACHE ${name} PROPERTY VALUE "")
-    _cuda_arch_variable(value ${name} "${directory}")
+    _cuda_arch_variable(value ${name} "${ARGN}")
     set_property(CACHE ${name} PROPERTY VALUE "${cached}")
   else()
-    _cuda_arch_variable(value ${name} "${directory}")
+    _cuda_arch_variable(value ${name} "${ARGN}")
   endif()
   set(${out} "${value}" PARENT_SCOPE)
 endfunction()
 
 # A setting's `value`, and its `origin`: command-line, environment or toolchain if the user gave it,
-# else project or default. The project's value is that of the directory `owner`.
-function(_cuda_arch_setting out name default owner)
+# else project or default. The project's value is that of the owner; a directory may be given.
+function(_cuda_arch_setting out name default)
+  _cuda_arch_owner(owner "${ARGN}")
   _cuda_arch_variable(value ${name} "${owner}")
   if(value STREQUAL "" AND NOT DEFINED CACHE{${name}} AND NOT DEFINED ENV{${name}})
     if(NOT DEFINED CACHE{_cuda_arch_kept_${name}}) # as for most, which need no closer look
@@ -106,13 +105,5 @@ function(_cuda_arch_project_settings out directory)
     string(MD5 value "${value}")
     list(APPEND settings CUDA_ARCH_${name}=${value})
   endforeach()
-  set(${out} "${settings}" PARENT_SCOPE)
-endfunction()
-
-# The names of the settings that a directory has changed since _cuda_arch_project_settings.
-function(_cuda_arch_changed_settings out before directory)
-  _cuda_arch_project_settings(settings "${directory}")
-  list(REMOVE_ITEM settings ${before})
-  list(TRANSFORM settings REPLACE "=.*" "")
   set(${out} "${settings}" PARENT_SCOPE)
 endfunction()

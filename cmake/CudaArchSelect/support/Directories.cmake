@@ -1,7 +1,5 @@
 # The directories, targets and configurations of the build. Lists of directories are escaped.
 
-_cuda_arch_use(support/Scope support/Text)
-
 # The targets of some directories.
 function(_cuda_arch_targets_in out directories)
   set(targets "")
@@ -52,38 +50,24 @@ function(_cuda_arch_directories_under out out_repeated wave)
   set(${out_repeated} "${repeated}" PARENT_SCOPE)
 endfunction()
 
-# Keeps all directories of the build, once they have ended.
-function(_cuda_arch_note_all_directories directories)
-  set_property(GLOBAL PROPERTY _cuda_arch_all_directories "${directories}")
-endfunction()
-
-# All directories of the build.
+# All directories of the build, once they have ended.
 function(_cuda_arch_all_directories out)
   _cuda_arch_property(directories GLOBAL PROPERTY _cuda_arch_all_directories)
   if(directories STREQUAL "")
     _cuda_arch_escape(top "${CMAKE_BINARY_DIR}")
     _cuda_arch_directories_under(directories repeated "${top}")
-    _cuda_arch_note_all_directories("${directories}")
+    set_property(GLOBAL PROPERTY _cuda_arch_all_directories "${directories}")
   endif()
   set(${out} "${directories}" PARENT_SCOPE)
 endfunction()
 
-# Some directories by configuration: the `configs`, and a field of each name. Where the generator
+# Some directories by configuration: the `configs`, and in.<config> for each. Where the generator
 # has only one, each directory is built in its own CMAKE_BUILD_TYPE.
 function(_cuda_arch_by_configuration out directories)
-  get_property(several GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
-  if(several)
-    _cuda_arch_configurations(own)
-  endif()
   set(configs "")
   foreach(directory IN LISTS directories)
-    if(NOT several)
-      _cuda_arch_unescape(plain "${directory}")
-      _cuda_arch_variable(own CMAKE_BUILD_TYPE "${plain}")
-      if(own STREQUAL "")
-        set(own None)
-      endif()
-    endif()
+    _cuda_arch_unescape(plain "${directory}")
+    _cuda_arch_configurations(own "${plain}")
     foreach(config IN LISTS own)
       if(NOT config IN_LIST configs)
         list(APPEND configs "${config}")
@@ -92,28 +76,20 @@ function(_cuda_arch_by_configuration out directories)
       list(APPEND in.${config} "${directory}")
     endforeach()
   endforeach()
-  set(${out}.configs "${configs}" PARENT_SCOPE)
-  foreach(config IN LISTS configs)
-    set(${out}.in.${config} "${in.${config}}" PARENT_SCOPE)
-  endforeach()
+  list(TRANSFORM configs PREPEND in. OUTPUT_VARIABLE fields)
+  _cuda_arch_return_variables(${out} configs ${fields})
 endfunction()
 
-# The configurations that the build has, on which links and flags may depend.
+# The configurations, on which links and flags may depend. A directory may be given.
 function(_cuda_arch_configurations out)
   get_property(several GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   if(several)
-    _cuda_arch_variable(configs CMAKE_CONFIGURATION_TYPES "")
+    _cuda_arch_variable(configs CMAKE_CONFIGURATION_TYPES)
   else()
-    _cuda_arch_variable(configs CMAKE_BUILD_TYPE "")
+    _cuda_arch_variable(configs CMAKE_BUILD_TYPE "${ARGN}")
   endif()
   if(configs STREQUAL "")
     set(configs None)
   endif()
   set(${out} "${configs}" PARENT_SCOPE)
-endfunction()
-
-# The directory above one, or "".
-function(_cuda_arch_parent_directory out directory)
-  get_directory_property(parent DIRECTORY "${directory}" PARENT_DIRECTORY)
-  set(${out} "${parent}" PARENT_SCOPE)
 endfunction()

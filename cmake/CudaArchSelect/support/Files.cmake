@@ -6,14 +6,6 @@ function(_cuda_arch_own_path out relative)
   set(${out} "${path}" PARENT_SCOPE)
 endfunction()
 
-# The text of one of the module's JSON tables. Editing the table configures again.
-function(_cuda_arch_read_table out name)
-  _cuda_arch_own_path(file cmake/CudaArchSelect/${name})
-  file(READ "${file}" text)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
-  set(${out} "${text}" PARENT_SCOPE)
-endfunction()
-
 # Replaces a file in one step, and only if its text differs, so that nothing is rebuilt for it.
 function(_cuda_arch_write file text)
   if(EXISTS "${file}")

@@ -1,6 +1,4 @@
-# Reading and writing JSON.
-
-_cuda_arch_use(support/Text)
+# Reading and writing JSON, and reading the module's tables.
 
 # The value at a path of keys in a JSON document, or "".
 function(_cuda_arch_json_member out json)
@@ -35,4 +33,33 @@ function(_cuda_arch_json_array out items)
     set(separator ", ")
   endforeach()
   set(${out} "[${text}]" PARENT_SCOPE)
+endfunction()
+
+# The value at a path of keys in one of the module's tables, or "". string(JSON) parses all that it
+# is given at every call. So each step is remembered, and an object is cut out of its parent's text.
+function(_cuda_arch_table_member out table)
+  get_property(_cuda_arch_known GLOBAL PROPERTY "_cuda_arch_table.${table};${ARGN}")
+  set(value "${_cuda_arch_known}")
+  if(value STREQUAL "")
+    set(path "${ARGN}")
+    if(path STREQUAL "")
+      _cuda_arch_own_path(file cmake/CudaArchSelect/${table}.json)
+      file(READ "${file}" value)
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+    else()
+      list(POP_BACK path key)
+      _cuda_arch_table_member(parent ${table} ${path})
+      string(REPLACE "+" "[+]" name "\"${key}\"")
+      set(object "{[^{}]*({[^{}]*({[^{}]*}[^{}]*)*}[^{}]*)*}") # nested up to three deep
+      if(parent MATCHES "${name} *: *(${object})")
+        set(value "${CMAKE_MATCH_1}")
+      else()
+        _cuda_arch_json_member(value "${parent}" "${key}")
+      endif()
+    endif()
+    set(value "=${value}")
+    set_property(GLOBAL PROPERTY "_cuda_arch_table.${table};${ARGN}" "${value}")
+  endif()
+  string(SUBSTRING "${value}" 1 -1 value)
+  set(${out} "${value}" PARENT_SCOPE)
 endfunction()

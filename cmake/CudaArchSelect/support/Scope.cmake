@@ -6,12 +6,12 @@ function(_cuda_arch_property out)
   set(${out} "${_cuda_arch_value}" PARENT_SCOPE)
 endfunction()
 
-# A variable as a directory sees it, or "". Without a directory, as the current scope sees it.
-function(_cuda_arch_variable out name directory)
-  if(directory STREQUAL "" OR directory STREQUAL CMAKE_CURRENT_BINARY_DIR)
+# A variable, or "", as the current scope sees it or, if one is given, a directory.
+function(_cuda_arch_variable out name)
+  if(ARGN STREQUAL "" OR ARGN STREQUAL CMAKE_CURRENT_BINARY_DIR)
     get_directory_property(value DEFINITION ${name})
   else()
-    get_directory_property(value DIRECTORY "${directory}" DEFINITION ${name})
+    get_directory_property(value DIRECTORY "${ARGN}" DEFINITION ${name})
   endif()
   set(${out} "${value}" PARENT_SCOPE)
 endfunction()

@@ -1,7 +1,5 @@
 # Looking for programs, and running those that nobody vouched for. Lists hold escaped paths.
 
-_cuda_arch_use(support/Scope support/Text)
-
 # The folders in an environment variable such as PATH.
 function(_cuda_arch_folders_in out name)
   _cuda_arch_environment(text ${name})

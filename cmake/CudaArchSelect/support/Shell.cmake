@@ -1,7 +1,5 @@
 # Commands to paste, written for the user's shell.
 
-_cuda_arch_use(support/Scope)
-
 # The shells that may have started CMake: sh, or one or both of powershell and cmd.
 #
 # cmd defines PROMPT, and PowerShell adds the user's modules to PSModulePath. Each inherits the

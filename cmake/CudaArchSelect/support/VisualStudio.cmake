@@ -1,6 +1,6 @@
 # Visual Studio's installations, their compilers, and the toolkits that its generator can use.
 
-_cuda_arch_use(support/Scope support/Search support/Text)
+_cuda_arch_use(support/Search)
 
 # The installations that count, as escaped folders: the generator's, or else all.
 function(_cuda_arch_studios out)
@@ -64,13 +64,10 @@ endfunction()
 # 14.44.35207, and the `platform` toolset of that, such as v143.
 function(_cuda_arch_toolset_of out compiler)
   string(REGEX MATCH "^(.*)/VC/Tools/MSVC/(14\\.([0-9])[0-9.]*)/" ignored "${compiler}")
-  set(series ${CMAKE_MATCH_3})
-  if(series EQUAL 4) # Visual Studio 2022 outlasted its numbers
-    set(series 3)
-  endif()
   set(${out}.studio "${CMAKE_MATCH_1}" PARENT_SCOPE)
   set(${out}.version "${CMAKE_MATCH_2}" PARENT_SCOPE)
-  set(${out}.platform v14${series} PARENT_SCOPE)
+  string(REPLACE v144 v143 platform v14${CMAKE_MATCH_3}) # Visual Studio 2022 outlasted its numbers
+  set(${out}.platform ${platform} PARENT_SCOPE)
 endfunction()
 
 # The compiler that the generator takes for a platform toolset and a `version`, which may be "".
@@ -120,7 +117,7 @@ endfunction()
 
 # The nvcc that the generator's toolset means. CMake learns it only from a compile that works.
 function(_cuda_arch_toolset_nvcc out)
-  _cuda_arch_variable(root CMAKE_VS_PLATFORM_TOOLSET_CUDA_CUSTOM_DIR "")
+  _cuda_arch_variable(root CMAKE_VS_PLATFORM_TOOLSET_CUDA_CUSTOM_DIR)
   if(root STREQUAL "")
     _cuda_arch_installer_folder(root "${CMAKE_VS_PLATFORM_TOOLSET_CUDA}")
   endif()

@@ -1,14 +1,12 @@
 # The best of some toolkits, found by making the decision with each.
 
-_cuda_arch_use(settings/Owner architectures/Gpu architectures/Table probe/Machine)
-_cuda_arch_use(choose/CacheOrigin choose/Request toolkit/HostCompiler toolkit/Installation)
-_cuda_arch_use(toolkit/Rank)
+_cuda_arch_use(toolkit/HostCompiler toolkit/Installation toolkit/Rank)
 
 # The best of some installations (`found`) with its `score`, and the `usual_score`. `usual` is the
 # one that CMake would take, or ""; it wins among equals, and else the newest does. `hosts` are from
 # _cuda_arch_host_settings.
 function(_cuda_arch_best_toolkit out installations usual hosts)
-  _cuda_arch_owner(owner "")
+  _cuda_arch_owner(owner)
   list(GET installations 0 first)
   _cuda_arch_installation_fields(toolkit "${first}")
   _cuda_arch_project_variable(project_list)
@@ -18,7 +16,7 @@ function(_cuda_arch_best_toolkit out installations usual hosts)
   _cuda_arch_gather_minimum(request "${owner}")
   _cuda_arch_gather_driver(request "${owner}")
   _cuda_arch_gather_platform(request)
-  _cuda_arch_gather_machine(machine ignored request toolkit) # the decision itself reports errors
+  _cuda_arch_gather_machine(machine request toolkit)
 
   # Equal scores are settled by this order, so the first perfect one ends the search.
   list(SORT installations COMPARE NATURAL ORDER DESCENDING)

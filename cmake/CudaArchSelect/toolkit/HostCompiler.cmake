@@ -2,7 +2,7 @@
 #
 # The table's limits only guide choices and advice. A refusal rests on nvcc's own word.
 
-_cuda_arch_use(support/Scope support/Search support/Text architectures/Table)
+_cuda_arch_use(support/Search)
 
 # A compiler's `kind` (gcc, clang or msvc) and `number`, as nvcc's check sees them; "" if unknown.
 function(_cuda_arch_identify_host out path)
@@ -47,7 +47,7 @@ function(_cuda_arch_host_settings out legacy)
   endif()
   set(flags "")
   foreach(name IN LISTS names)
-    _cuda_arch_variable(value ${name} "")
+    _cuda_arch_variable(value ${name})
     string(APPEND flags " ${value}")
   endforeach()
   foreach(name IN LISTS exported)
@@ -55,7 +55,7 @@ function(_cuda_arch_host_settings out legacy)
     string(APPEND flags " ${value}")
   endforeach()
 
-  _cuda_arch_variable(host.path ${variable} "")
+  _cuda_arch_variable(host.path ${variable})
   set(host.origin ${variable})
   if(flags MATCHES ".*[ ;](-ccbin|--compiler-bindir)[ =;]+(\"[^\"]+\"|[^ ;]+)")
     string(REPLACE "\"" "" host.path "${CMAKE_MATCH_2}")
@@ -89,7 +89,7 @@ endfunction()
 function(_cuda_arch_default_host out)
   if(CMAKE_GENERATOR MATCHES "Visual Studio")
     _cuda_arch_use(support/VisualStudio)
-    _cuda_arch_variable(version CMAKE_VS_PLATFORM_TOOLSET_VERSION "")
+    _cuda_arch_variable(version CMAKE_VS_PLATFORM_TOOLSET_VERSION)
     _cuda_arch_toolset_compiler(path "${CMAKE_VS_PLATFORM_TOOLSET}" "${version}")
     set(${out} "${path}" PARENT_SCOPE)
     return()

@@ -1,8 +1,6 @@
 # A toolkit that could be taken, encoded as one element of a list. Its fields are those of a toolkit
 # record, and `home`, the real folder of its nvcc. One that is not installed has neither path.
 
-_cuda_arch_use(support/Scope support/Text)
-
 # Makes an installation.
 function(_cuda_arch_installation out version compiler home architectures)
   _cuda_arch_escape(compiler "${compiler}")
@@ -21,7 +19,6 @@ function(_cuda_arch_installation_fields out installation)
   _cuda_arch_return(${out} toolkit version compiler home architectures)
   set(${out}.clang "" PARENT_SCOPE)
   set(${out}.legacy FALSE PARENT_SCOPE)
-  set(${out}.cmake ${CMAKE_VERSION} PARENT_SCOPE)
 endfunction()
 
 # The versions of installations, ascending.

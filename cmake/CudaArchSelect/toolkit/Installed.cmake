@@ -1,7 +1,6 @@
 # The toolkits that are installed. Each nvcc is asked once a configure.
 
-_cuda_arch_use(support/Scope support/Search support/Text architectures/Table toolkit/Installation)
-_cuda_arch_use(toolkit/Toolkit)
+_cuda_arch_use(support/Search toolkit/Installation)
 
 # The file name of nvcc.
 function(_cuda_arch_nvcc_name out)

@@ -1,7 +1,6 @@
 # FindCUDA never tries its compiler, so a host compiler that nvcc rejects would show only in the
 # build. This warns of it at the end of configuration.
 
-_cuda_arch_use(support/Files support/Messages support/Scope support/Text choose/Decision)
 _cuda_arch_use(toolkit/HostCompiler)
 
 # Whether FindCUDA has written a script that compiles with the host compiler of CUDA_HOST_COMPILER,
@@ -40,9 +39,7 @@ function(_cuda_arch_check_legacy_host)
     set(source "${CMAKE_BINARY_DIR}/CMakeFiles/CudaArchSelect/empty.cu")
     _cuda_arch_write("${source}" "\n")
     _cuda_arch_run_guarded(output ignored "${nvcc}" -ccbin "${host.path}" -M "${source}")
-    _cuda_arch_rejection(text "${nvcc}" "${output}" TRUE)
-    _cuda_arch_new_outcome(said)
-    _cuda_arch_escape(said.warnings "${text}")
-    _cuda_arch_tell(said)
+    _cuda_arch_refuse_rejected_host("${nvcc}" "${output}" TRUE)
+    _cuda_arch_tell()
   endif()
 endfunction()

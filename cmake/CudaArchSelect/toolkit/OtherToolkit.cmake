@@ -1,7 +1,6 @@
 # Words for going over to another toolkit or host compiler: one that is installed, or how to get it.
 
-_cuda_arch_use(support/Scope support/Shell support/Text settings/Owner settings/Settings)
-_cuda_arch_use(architectures/Table toolkit/HostCompiler toolkit/Installation toolkit/Requested)
+_cuda_arch_use(support/Shell toolkit/HostCompiler toolkit/Installation toolkit/Requested)
 
 # "GCC 14". MSVC goes by its toolset's number, as in Visual Studio's installer.
 function(_cuda_arch_describe_host out kind number)
@@ -131,9 +130,7 @@ function(_cuda_arch_host_change out version legacy host settings)
   endif()
   _cuda_arch_flag(flag ${variable} "${other.path}")
   _cuda_arch_escape(flags "${flag}")
-  set(${out}.steps "${steps}" PARENT_SCOPE)
-  set(${out}.flags "${flags}" PARENT_SCOPE)
-  set(${out}.installed ${installed} PARENT_SCOPE)
+  _cuda_arch_return_variables(${out} steps flags installed)
 endfunction()
 
 # The `steps` and `flags`, as escaped texts, that replace the `current` toolkit by an installation.
@@ -161,8 +158,7 @@ function(_cuda_arch_toolkit_change out installation current)
   endif()
   _cuda_arch_toolkit_flag(flags ${new.version} "${nvcc}" "${root}" ${current})
   _cuda_arch_escape(flags "${flags}")
-  _cuda_arch_owner(owner "")
-  _cuda_arch_setting(asked CUDA_ARCH_TOOLKIT "" "${owner}")
+  _cuda_arch_setting(asked CUDA_ARCH_TOOLKIT "")
   if(${current}.legacy AND NOT CMAKE_CROSSCOMPILING AND NOT EXISTS "${root}/include/cuda_runtime.h")
     _cuda_arch_flag(flags CUDA_ARCH_TOOLKIT ${new.version}) # for a scattered toolkit
   elseif(asked.value MATCHES "[0-9]" AND NOT "${new.version}." MATCHES "^${asked.value}\\.")

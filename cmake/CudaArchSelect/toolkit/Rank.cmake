@@ -1,8 +1,5 @@
 # How well a toolkit suits a request and a machine.
 
-_cuda_arch_use(architectures/Gpu architectures/Rule architectures/Table choose/Choose)
-_cuda_arch_use(choose/Finding choose/Judge)
-
 # The highest score that a toolkit could have on a machine, which takes no decision to tell.
 function(_cuda_arch_ceiling out toolkit machine)
   set(reaches 1)

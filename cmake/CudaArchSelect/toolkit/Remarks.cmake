@@ -1,6 +1,5 @@
 # What there is to say about how a decision came by its toolkit.
 
-_cuda_arch_use(support/Messages support/Scope support/Text settings/Settings explain/Describe)
 _cuda_arch_use(toolkit/Installation toolkit/Requested)
 
 # The -T flag that gives Visual Studio's generator the toolkit that CUDA_ARCH_TOOLKIT asks for.
@@ -20,8 +19,8 @@ function(_cuda_arch_asked_toolset out asked)
   set(${out} "${flag}" PARENT_SCOPE)
 endfunction()
 
-# The warning for a toolkit that CUDA_ARCH_TOOLKIT does not describe, or did not choose.
-function(_cuda_arch_contradiction out asked toolkit)
+# Warns of a toolkit that CUDA_ARCH_TOOLKIT does not describe, or did not choose.
+function(_cuda_arch_warn_of_other_toolkit asked toolkit)
   _cuda_arch_describe_toolkit(line ${toolkit})
   set(text "The compiler is not of CUDA ${asked}, which CUDA_ARCH_TOOLKIT asks for.\n")
   if(asked STREQUAL "auto")
@@ -38,16 +37,15 @@ function(_cuda_arch_contradiction out asked toolkit)
     string(APPEND text "CUDA is enabled, and\nwithout CMAKE_CUDA_COMPILER, CUDACXX, ")
     string(APPEND text "CUDAToolkit_ROOT or CUDA_TOOLKIT_ROOT_DIR.")
   endif()
-  set(${out} "${text}" PARENT_SCOPE)
+  _cuda_arch_say(warning two-toolkits "${text}")
 endfunction()
 
-# The outcome for a project that finds a toolkit but makes no decision.
-function(_cuda_arch_found_toolkit_remarks out owner)
-  _cuda_arch_new_outcome(said)
-  _cuda_arch_toolkit_setting(asked "${owner}")
-  _cuda_arch_variable(nvcc CUDAToolkit_NVCC_EXECUTABLE "")
+# The same for a project that finds a toolkit but makes no decision.
+function(_cuda_arch_remark_on_found_toolkit)
+  _cuda_arch_toolkit_setting(asked)
+  _cuda_arch_variable(nvcc CUDAToolkit_NVCC_EXECUTABLE)
   if(NOT nvcc)
-    _cuda_arch_variable(nvcc CUDA_NVCC_EXECUTABLE "")
+    _cuda_arch_variable(nvcc CUDA_NVCC_EXECUTABLE)
   endif()
   if(nvcc AND asked MATCHES "^[0-9]")
     _cuda_arch_use(toolkit/Installed)
@@ -55,60 +53,53 @@ function(_cuda_arch_found_toolkit_remarks out owner)
     _cuda_arch_installations_of(wanted "${found}" ${asked})
     if(found AND NOT wanted)
       _cuda_arch_installation_fields(toolkit "${found}")
-      _cuda_arch_contradiction(text ${asked} toolkit)
-      _cuda_arch_add_message(said warning two-toolkits "${text}")
+      _cuda_arch_warn_of_other_toolkit(${asked} toolkit)
     endif()
   endif()
-  _cuda_arch_return(${out} said warnings status errors)
 endfunction()
 
-# Adds to an outcome: why the toolkit was taken, and whether it is another than was asked for, or
-# than CMake identified (`identified`, which may be "").
-function(_cuda_arch_toolkit_remarks out outcome toolkit identified owner)
-  set(said.warnings "${${outcome}.warnings}")
-  set(said.status "${${outcome}.status}")
+# Says why a directory's toolkit was taken, and whether it is another than was asked for, or than
+# CMake identified (`identified`, which may be "").
+function(_cuda_arch_remark_on_toolkit toolkit identified directory)
   set(version ${${toolkit}.version})
-  _cuda_arch_toolkit_setting(asked "${owner}")
+  _cuda_arch_toolkit_setting(asked "${directory}")
   _cuda_arch_cached(notes _cuda_arch_selected)
   set(found "")
   if(notes)
     list(POP_FRONT notes ignored found)
   endif()
   _cuda_arch_installations_of(found "${found}" ${version})
-  if(NOT found AND asked STREQUAL "auto")
-    set(
-      notes "Chosen   before CUDA_ARCH_TOOLKIT=auto could choose: it was named, or already in use"
-    )
-  elseif(NOT found)
+  if(NOT found AND NOT asked STREQUAL "auto")
     set(notes "")
-  endif()
-  if(notes AND CMAKE_GENERATOR MATCHES "Visual Studio")
+  elseif(CMAKE_GENERATOR MATCHES "Visual Studio")
     set(
       notes "Chosen   by Visual Studio's generator, which takes -T cuda= and not CUDA_ARCH_TOOLKIT"
     )
+  elseif(NOT found)
+    set(
+      notes "Chosen   before CUDA_ARCH_TOOLKIT=auto could choose: it was named, or already in use"
+    )
   endif()
-  if(notes AND NOT said.status STREQUAL "")
+  _cuda_arch_queued_errors(errors)
+  if(notes AND NOT errors)
     list(JOIN notes "\n" notes)
     _cuda_arch_unescape(notes "${notes}")
-    string(APPEND said.status "\n${notes}")
+    _cuda_arch_say_status("\n${notes}")
   endif()
 
-  set(unmet FALSE)
   if(asked MATCHES "^[0-9]" AND NOT "${version}." MATCHES "^${asked}\\.")
-    set(unmet TRUE)
+    _cuda_arch_warn_of_other_toolkit(${asked} ${toolkit})
   elseif(asked STREQUAL "auto" AND NOT notes MATCHES "^Chosen +by CUDA_ARCH_TOOLKIT=auto")
-    string(REGEX MATCH "\\[([a-z]+-too-|unsupported-arch)" unmet "${${outcome}.errors}")
-  endif()
-  if(unmet)
-    _cuda_arch_contradiction(text ${asked} ${toolkit})
-    _cuda_arch_add_message(said warning two-toolkits "${text}")
+    if(errors MATCHES "%5B([a-z]+-too-|unsupported-arch)")
+      _cuda_arch_warn_of_other_toolkit(auto ${toolkit})
+    endif()
   endif()
   if(identified AND NOT identified STREQUAL version)
     _cuda_arch_describe_toolkit(line ${toolkit})
     set(text "The toolkit was replaced under this build folder.\nToolkit  ${line}\n")
     string(APPEND text "CMake still uses the flags, headers and libraries that it noted for ")
-    string(APPEND text "CUDA ${identified}.\nTo fix: configure a new build folder.")
-    _cuda_arch_add_message(said warning two-toolkits "${text}")
+    _cuda_arch_say(
+      warning two-toolkits "${text}CUDA ${identified}." "To fix: configure a new build folder."
+    )
   endif()
-  _cuda_arch_return(${out} said warnings status)
 endfunction()

@@ -1,11 +1,10 @@
 # What was said about which toolkit to use.
 
-_cuda_arch_use(support/Messages support/Scope support/Text settings/Settings architectures/Gpu)
 _cuda_arch_use(toolkit/Installed)
 
-# What CUDA_ARCH_TOOLKIT asks for: "", auto, or a version such as 12.9 or 12.
-function(_cuda_arch_toolkit_setting out owner)
-  _cuda_arch_setting(given CUDA_ARCH_TOOLKIT "" "${owner}")
+# What CUDA_ARCH_TOOLKIT asks for: "", auto, or a version such as 12.9. A directory may be given.
+function(_cuda_arch_toolkit_setting out)
+  _cuda_arch_setting(given CUDA_ARCH_TOOLKIT "" "${ARGN}")
   _cuda_arch_tidy(asked "${given.value}")
   string(TOLOWER "${asked}" asked)
   if(NOT asked MATCHES "^(auto|[1-9][0-9]?)?$")
@@ -24,7 +23,7 @@ function(_cuda_arch_named_compiler out)
   _cuda_arch_nvcc_name(nvcc)
   set(names CMAKE_CUDA_COMPILER CUDACXX CUDAToolkit_NVCC_EXECUTABLE CUDA_NVCC_EXECUTABLE)
   foreach(name IN LISTS names ITEMS CUDAToolkit_ROOT CUDA_TOOLKIT_ROOT_DIR)
-    _cuda_arch_variable(path ${name} "")
+    _cuda_arch_variable(path ${name})
     if(NOT path AND name MATCHES "^(CUDACXX|CUDA_NVCC_EXECUTABLE|CUDAToolkit_ROOT)$")
       _cuda_arch_environment(path ${name})
     endif()
@@ -64,7 +63,7 @@ endfunction()
 # Whether a project or a toolchain file has set a variable, so that a -D would not change it.
 function(_cuda_arch_hides_cache out name)
   _cuda_arch_cached(cached ${name})
-  _cuda_arch_variable(value ${name} "")
+  _cuda_arch_variable(value ${name})
   cmake_path(NORMAL_PATH cached)
   cmake_path(NORMAL_PATH value)
   string(FIND "${cached}" "${value}" position) # the entry may also hold arguments

@@ -4,9 +4,8 @@
 # CUDA_ARCH_TOOLKIT, the installation, and notes for the status block; it lives and dies with
 # CMake's own entries.
 
-_cuda_arch_use(support/Scope support/Text settings/Owner settings/Settings toolkit/BestToolkit)
-_cuda_arch_use(toolkit/HostCompiler toolkit/Installation toolkit/Installed toolkit/Rank)
-_cuda_arch_use(toolkit/Requested)
+_cuda_arch_use(toolkit/BestToolkit toolkit/HostCompiler toolkit/Installation toolkit/Installed)
+_cuda_arch_use(toolkit/Rank toolkit/Requested)
 
 # Why the best installation was taken. `usual` is the one that CMake would take, or "".
 function(_cuda_arch_why_selected out best usual installed asked)
@@ -35,7 +34,7 @@ function(_cuda_arch_select_anew out asked usual_nvcc hosts)
       _cuda_arch_usual nvcc PATHS ENV CUDA_PATH PATH_SUFFIXES bin NO_CACHE NO_CMAKE_SYSTEM_PATH
                                                                            NO_CMAKE_FIND_ROOT_PATH
     )
-    _cuda_arch_variable(usual_nvcc _cuda_arch_usual "")
+    _cuda_arch_variable(usual_nvcc _cuda_arch_usual)
   endif()
   set(usual "")
   if(usual_nvcc)
@@ -62,12 +61,11 @@ endfunction()
 # The toolkit to take: its installation (`found`) or "", the fields of that, and a `host` compiler
 # to give it or "".
 #
-# `usual_nvcc` is what CMake has found, or "". `need` is `required`, where having none is an
-# `error`, or `optional`, where the project can do without CUDA. `legacy` says that FindCUDA asks.
+# `usual_nvcc` is what CMake has found, or "". `need` is `required`, where having none is
+# refused, or `optional`, where the project can do without CUDA. `legacy` says that FindCUDA asks.
 function(_cuda_arch_select out usual_nvcc need legacy)
   # cmake-lint: disable=C0103
-  _cuda_arch_owner(owner "")
-  _cuda_arch_toolkit_setting(asked "${owner}")
+  _cuda_arch_toolkit_setting(asked)
   _cuda_arch_named_compiler(named)
   _cuda_arch_host_settings(hosts ${legacy})
   _cuda_arch_cached(notes _cuda_arch_selected)
@@ -103,10 +101,9 @@ function(_cuda_arch_select out usual_nvcc need legacy)
   endif()
 
   set(host "")
-  set(error "")
   if(found)
     _cuda_arch_installation_fields(toolkit "${found}")
-    _cuda_arch_return(${out} toolkit version architectures compiler home clang cmake)
+    _cuda_arch_return(${out} toolkit version architectures compiler home clang)
     _cuda_arch_host_to_take(host ignored toolkit hosts)
     if(NOT host STREQUAL "")
       _cuda_arch_escape(note "Host     ${host}, as CUDA ${toolkit.version} rejects the default one")
@@ -117,12 +114,10 @@ function(_cuda_arch_select out usual_nvcc need legacy)
   elseif(named.path STREQUAL "" AND asked MATCHES "^[0-9]")
     _cuda_arch_use(toolkit/SetupFaults)
     set(facts "CUDA ${asked}, which CUDA_ARCH_TOOLKIT asks for, is not installed.\n")
-    _cuda_arch_refuse_toolkit(error "${facts}" ${asked})
+    _cuda_arch_refuse_toolkit("${facts}" ${asked})
   elseif(need STREQUAL "required" AND NOT named.origin MATCHES "^(CMAKE_CUDA_COMPILER|CUDACXX)$")
     _cuda_arch_use(toolkit/SetupFaults)
-    _cuda_arch_refuse_toolkit(error "There is no working CUDA compiler.\n" "${asked}")
+    _cuda_arch_refuse_toolkit("There is no working CUDA compiler.\n" "${asked}")
   endif()
-  set(${out}.found "${found}" PARENT_SCOPE)
-  set(${out}.host "${host}" PARENT_SCOPE)
-  set(${out}.error "${error}" PARENT_SCOPE)
+  _cuda_arch_return_variables(${out} found host)
 endfunction()

@@ -1,8 +1,7 @@
 # The messages about a compiler that cannot work, with fixes from what is installed.
 
-_cuda_arch_use(support/Messages support/Shell support/Text settings/Owner explain/Describe)
-_cuda_arch_use(explain/Explain toolkit/BestToolkit toolkit/HostCompiler toolkit/Installation)
-_cuda_arch_use(toolkit/Installed toolkit/OtherToolkit toolkit/Requested toolkit/Toolkit)
+_cuda_arch_use(support/Shell explain/Explain toolkit/BestToolkit toolkit/HostCompiler)
+_cuda_arch_use(toolkit/Installation toolkit/Installed toolkit/OtherToolkit toolkit/Requested)
 
 # The fix that goes over to the best of some installations, or "" if there are none. If `strict`,
 # it must configure with the present host compiler.
@@ -41,9 +40,9 @@ function(_cuda_arch_add_step_to_free_compiler out steps)
   set(${out} "${steps}" PARENT_SCOPE)
 endfunction()
 
-# The refusal for want of a toolkit. `facts` are its headline and first lines; `asked` is what
-# CUDA_ARCH_TOOLKIT asks for.
-function(_cuda_arch_refuse_toolkit out facts asked)
+# Queues the refusal for want of a toolkit. `facts` are its headline and first lines; `asked` is
+# what CUDA_ARCH_TOOLKIT asks for.
+function(_cuda_arch_refuse_toolkit facts asked)
   _cuda_arch_installed(installed skipped "")
   foreach(installation IN LISTS installed)
     _cuda_arch_installation_fields(toolkit "${installation}")
@@ -74,45 +73,40 @@ function(_cuda_arch_refuse_toolkit out facts asked)
     list(APPEND fixes "answer from the table, as in\n      ${flag}")
   endif()
   _cuda_arch_describe_fixes(fixes "${fixes}")
-  _cuda_arch_message(text no-toolkit "${facts}${fixes}")
-  set(${out} "${text}" PARENT_SCOPE)
+  _cuda_arch_say(error no-toolkit "${facts}${fixes}")
 endfunction()
 
-# The refusal for a compiler that is not there.
-function(_cuda_arch_refuse_absent out compiler why)
-  _cuda_arch_owner(owner "")
-  _cuda_arch_toolkit_setting(asked "${owner}")
+# The same for a compiler that is not there.
+function(_cuda_arch_refuse_absent compiler why)
+  _cuda_arch_toolkit_setting(asked)
   _cuda_arch_no_toolkit(facts "${compiler}" "${why}")
-  _cuda_arch_refuse_toolkit(text "${facts}" "${asked}")
-  set(${out} "${text}" PARENT_SCOPE)
+  _cuda_arch_refuse_toolkit("${facts}" "${asked}")
 endfunction()
 
-# The refusal of a compiler that CMake is about to identify, if that is certain to fail; else "".
-function(_cuda_arch_check_compiler out nvcc)
-  set(text "")
+# Refuses a compiler that CMake is about to identify, if that is certain to fail.
+function(_cuda_arch_check_compiler nvcc)
   _cuda_arch_stray_link_target(target "${nvcc}")
   if(NOT EXISTS "${nvcc}" AND NOT EXISTS "${nvcc}.exe")
-    _cuda_arch_refuse_absent(text "${nvcc}" "It does not exist.")
+    _cuda_arch_refuse_absent("${nvcc}" "It does not exist.")
   elseif(NOT target STREQUAL "")
     _cuda_arch_flag(flag CMAKE_CUDA_COMPILER "${target}")
     _cuda_arch_escape(flag "${flag}")
     _cuda_arch_add_step_to_free_compiler(steps "call nvcc by its real path")
     _cuda_arch_join_fix(fix "${steps}" "${flag}")
     _cuda_arch_describe_fixes(fix "${fix}")
-    _cuda_arch_message(
-      text no-toolkit "This nvcc is a link outside its toolkit." "Compiler ${nvcc}"
-      "Called by that path, it cannot find its own headers and programs." "${fix}"
+    set(why "Called by that path, it cannot find its own headers and programs.")
+    _cuda_arch_say(
+      error no-toolkit "This nvcc is a link outside its toolkit." "Compiler ${nvcc}" "${why}"
+      "${fix}"
     )
   endif()
-  set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 
-# The refusal for a host compiler that an nvcc rejected, in the words `complaint`. Without any,
-# nvcc did not find it. `legacy` says that FindCUDA runs it.
-function(_cuda_arch_refuse_host out nvcc complaint legacy)
+# Refuses a host compiler that an nvcc rejected, in the words `complaint`. Without any, nvcc did not
+# find it. `legacy` says that FindCUDA runs it, which may never happen, so that is only a warning.
+function(_cuda_arch_refuse_host nvcc complaint legacy)
   _cuda_arch_installed(installed ignored "${nvcc}")
   _cuda_arch_installation_at(own ignored "${nvcc}")
-  set(${out} "" PARENT_SCOPE)
   if(NOT own)
     return()
   endif()
@@ -153,15 +147,16 @@ function(_cuda_arch_refuse_host out nvcc complaint legacy)
     set(verb rejects)
     string(APPEND facts "\nLimit    ${complaint}")
   endif()
-  _cuda_arch_message(
-    text host-compiler "CUDA ${toolkit.version} ${verb} the host compiler." "${facts}" "${fixes}"
-  )
-  set(${out} "${text}" PARENT_SCOPE)
+  set(severity error)
+  if(legacy)
+    set(severity warning)
+  endif()
+  set(headline "CUDA ${toolkit.version} ${verb} the host compiler.")
+  _cuda_arch_say(${severity} host-compiler "${headline}" "${facts}" "${fixes}")
 endfunction()
 
-# The refusal if the output of a failed compile is nvcc's rejection of the host compiler, or "".
-function(_cuda_arch_rejection out nvcc output legacy)
-  set(${out} "" PARENT_SCOPE)
+# The same, if the output of a failed compile is nvcc's rejection of the host compiler.
+function(_cuda_arch_refuse_rejected_host nvcc output legacy)
   _cuda_arch_host_settings(hosts ${legacy})
   _cuda_arch_default_host(host)
   if(output MATCHES "-- (unsupported [A-Za-z ]+ version![^!\r\n]*)")
@@ -179,6 +174,5 @@ function(_cuda_arch_rejection out nvcc output legacy)
   else()
     return()
   endif()
-  _cuda_arch_refuse_host(text "${nvcc}" "${complaint}" ${legacy})
-  set(${out} "${text}" PARENT_SCOPE)
+  _cuda_arch_refuse_host("${nvcc}" "${complaint}" ${legacy})
 endfunction()

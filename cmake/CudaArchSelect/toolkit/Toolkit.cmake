@@ -1,18 +1,15 @@
 # The toolkit, and what it can build. The compiler is the authority; the table stands in only for
 # one that is not installed.
 
-_cuda_arch_use(support/Files support/Messages support/Scope support/Text settings/Settings)
-_cuda_arch_use(architectures/Gpu architectures/Table)
-
-# The facts of a refusal for want of a working compiler. The pipeline adds the fixes.
+# The facts of a refusal for want of a working compiler. SetupFaults.cmake adds the fixes.
 function(_cuda_arch_no_toolkit out compiler why)
   _cuda_arch_shown(compiler "${compiler}")
   set(${out} "There is no working CUDA compiler.\nCompiler ${compiler}\n${why}\n" PARENT_SCOPE)
 endfunction()
 
 # Whether the toolkit is ours to select: CUDA_ARCH_TOOLKIT is set, or one was selected before.
-function(_cuda_arch_is_selecting out owner)
-  _cuda_arch_setting(given CUDA_ARCH_TOOLKIT "" "${owner}")
+function(_cuda_arch_is_selecting out)
+  _cuda_arch_setting(given CUDA_ARCH_TOOLKIT "" "${ARGN}")
   set(${out} FALSE PARENT_SCOPE)
   if(NOT given.value STREQUAL "" OR DEFINED CACHE{_cuda_arch_selected})
     set(${out} TRUE PARENT_SCOPE)
@@ -42,8 +39,8 @@ endfunction()
 
 # Finds nvcc where CMake has not: for scripts, for FindCUDA projects, and beside Clang.
 function(_cuda_arch_find_nvcc out out_error hint)
-  _cuda_arch_variable(bin CUDAToolkit_BIN_DIR "")
-  _cuda_arch_variable(root CUDAToolkit_ROOT "")
+  _cuda_arch_variable(bin CUDAToolkit_BIN_DIR)
+  _cuda_arch_variable(root CUDAToolkit_ROOT)
   set(usual "")
   if(CMAKE_HOST_UNIX)
     set(usual /usr/local/cuda)
@@ -67,7 +64,8 @@ function(_cuda_arch_listed_architectures out listing)
   string(REGEX MATCHALL "sm_[0-9]+[af]?" names "${listing}")
   list(TRANSFORM names REPLACE "sm_" "")
   list(REMOVE_DUPLICATES names)
-  _cuda_arch_capabilities_without_code(unusable) # there is no compute_21 for CMake to ask for
+  _cuda_arch_capabilities_with(unusable builds_as) # there is no compute_21 for CMake to ask for
+  list(TRANSFORM unusable REPLACE "\\.|=.*" "")
   list(REMOVE_ITEM names "" ${unusable})
   list(SORT names COMPARE NATURAL)
   set(${out} "${names}" PARENT_SCOPE)
@@ -120,19 +118,6 @@ function(_cuda_arch_banner out out_error command)
     endif()
   endif()
   set(${out} "${banner}" PARENT_SCOPE)
-endfunction()
-
-# Whether two compilers are one release of nvcc, as a script and the program behind it are.
-function(_cuda_arch_is_same_release out one other)
-  set(${out} TRUE PARENT_SCOPE)
-  if(NOT one STREQUAL other)
-    set(error "")
-    _cuda_arch_banner(first error "${one}")
-    _cuda_arch_banner(second error "${other}")
-    if(error OR NOT first STREQUAL second)
-      set(${out} FALSE PARENT_SCOPE)
-    endif()
-  endif()
 endfunction()
 
 # The architectures that an nvcc command can build, which are the same while its `banner` is.
@@ -192,8 +177,7 @@ function(_cuda_arch_ask_toolkit out out_error compiler)
   endif()
   set(${out_error} "${error}" PARENT_SCOPE)
   set(toolkit.compiler "${${compiler}.path}")
-  set(toolkit.cmake ${CMAKE_VERSION})
-  _cuda_arch_return(${out} toolkit version architectures compiler clang cmake)
+  _cuda_arch_return(${out} toolkit version architectures compiler clang)
 endfunction()
 
 # The compiler of a directory: its `path` and `arguments`, its toolkit's `root`, whether it is
@@ -203,7 +187,7 @@ function(_cuda_arch_find_compiler out directory prefer_legacy)
   _cuda_arch_variable(command CMAKE_CUDA_COMPILER "${directory}") # may be a list, with arguments
   _cuda_arch_variable(id CMAKE_CUDA_COMPILER_ID "${directory}")
   _cuda_arch_variable(found.root CMAKE_CUDA_COMPILER_TOOLKIT_ROOT "${directory}")
-  _cuda_arch_variable(legacy_root CUDA_TOOLKIT_ROOT_DIR "")
+  _cuda_arch_variable(legacy_root CUDA_TOOLKIT_ROOT_DIR)
   _cuda_arch_environment(exported CUDACXX)
   set(found.arguments "")
   set(found.legacy FALSE)
@@ -238,8 +222,8 @@ endfunction()
 function(_cuda_arch_requested_toolkit out)
   set(${out} "" PARENT_SCOPE)
   if(CMAKE_SCRIPT_MODE_FILE)
-    _cuda_arch_setting(given CUDA_ARCH_TOOLKIT "" "")
-    _cuda_arch_setting(format CUDA_ARCH_FORMAT "" "")
+    _cuda_arch_setting(given CUDA_ARCH_TOOLKIT "")
+    _cuda_arch_setting(format CUDA_ARCH_FORMAT "")
     _cuda_arch_words(words "${given.value} ${format.value}")
     if(NOT given.value STREQUAL "" AND NOT words MATCHES "^auto(;|$)|;compiler$")
       _cuda_arch_tidy(version "${given.value}")

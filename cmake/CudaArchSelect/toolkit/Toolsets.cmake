@@ -1,11 +1,11 @@
 # Words for choosing Visual Studio's compiler and toolkit: -T for its generator, else a prompt.
 
-_cuda_arch_use(support/Scope support/Shell support/Text support/VisualStudio)
+_cuda_arch_use(support/Shell support/VisualStudio)
 
 # The -T flag with some fields changed. The further arguments are escaped, and such as v143 or
 # cuda=12.9. The user's other fields stay.
 function(_cuda_arch_toolset_flag out)
-  _cuda_arch_variable(given CMAKE_GENERATOR_TOOLSET "")
+  _cuda_arch_variable(given CMAKE_GENERATOR_TOOLSET)
   _cuda_arch_escape(fields "${given}")
   string(REPLACE "," ";" fields "${fields}")
   foreach(field IN LISTS ARGN)

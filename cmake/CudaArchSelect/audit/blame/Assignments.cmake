@@ -1,7 +1,5 @@
 # Which file gave CMAKE_CUDA_ARCHITECTURES which value.
 
-_cuda_arch_use(support/Directories support/Scope)
-
 # Notes an assignment in the current directory.
 function(_cuda_arch_note_assignment value file)
   cmake_path(IS_PREFIX CMAKE_ROOT "${file}" is_cmakes)
@@ -23,6 +21,6 @@ function(_cuda_arch_assigned_in out value directory)
       set(${out} "${file}" PARENT_SCOPE)
       break()
     endif()
-    _cuda_arch_parent_directory(directory "${directory}")
+    _cuda_arch_property(directory DIRECTORY "${directory}" PROPERTY PARENT_DIRECTORY)
   endwhile()
 endfunction()

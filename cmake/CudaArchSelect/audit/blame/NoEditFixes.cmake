@@ -1,7 +1,6 @@
 # The fixes that need no edit of the project: a known project's own variables, and CUDA_ARCH_FORCE.
 
-_cuda_arch_use(support/Scope support/Shell settings/Owner settings/Settings choose/Decision)
-_cuda_arch_use(force/KnownProjects force/Rule audit/JudgeTarget)
+_cuda_arch_use(support/Shell force/KnownProjects force/Rule audit/JudgeTarget)
 
 # The -D flags, each after a space, that give a known project some codes; "" if it has them.
 # With `force` it gets what is not given.
@@ -32,9 +31,9 @@ endfunction()
 function(_cuda_arch_known_project_flags out group codes toolkit)
   set(directory "${${group}.directory}")
   get_directory_property(source DIRECTORY "${directory}" SOURCE_DIR)
-  _cuda_arch_known_projects(table)
+  _cuda_arch_known_projects(names)
   set(flags "")
-  foreach(name IN LISTS table.names)
+  foreach(name IN LISTS names)
     _cuda_arch_known_project(project ${name})
     _cuda_arch_variable(root ${name}_SOURCE_DIR "${directory}")
     set(inside FALSE)

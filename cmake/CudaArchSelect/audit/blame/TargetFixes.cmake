@@ -1,8 +1,6 @@
 # The fixes in the audit's messages about targets.
 
-_cuda_arch_use(support/Scope support/Shell support/Text architectures/Code)
-_cuda_arch_use(architectures/CompileSettings architectures/Format architectures/Table)
-_cuda_arch_use(choose/Decision choose/Narrow explain/Describe audit/blame/NoEditFixes)
+_cuda_arch_use(support/Shell architectures/Format choose/Narrow audit/blame/NoEditFixes)
 _cuda_arch_use(audit/blame/Origin audit/Adapt)
 
 # The compiler flags for some codes, as one piece of a command line.
@@ -53,7 +51,7 @@ function(_cuda_arch_replacing_fixes out group variables wanted toolkit)
   _cuda_arch_flags_for(flags "${wanted}" ${toolkit})
   _cuda_arch_spell(entries "${wanted}")
   _cuda_arch_variable(assigned _cuda_arch_assigned "${${group}.directory}")
-  if(${group}.kind STREQUAL "legacy" OR (settings.naming AND NOT settings.numeric))
+  if(${group}.kind STREQUAL "legacy" OR (settings.naming AND NOT settings.numbers))
     set(fix "give it these architecture flags, in place of any that it has\n      ${flags}")
   elseif(${group}.kind STREQUAL "external")
     set(fix "in its ExternalProject_Add, replace that list with\n")

@@ -1,7 +1,5 @@
 # The audit's messages about targets.
 
-_cuda_arch_use(support/Scope support/Text architectures/Code architectures/CompileSettings)
-_cuda_arch_use(architectures/Gpu architectures/Table choose/Decision explain/Describe)
 _cuda_arch_use(explain/Explain audit/blame/NoEditFixes audit/blame/Origin audit/blame/TargetFixes)
 _cuda_arch_use(audit/Groups)
 
@@ -155,8 +153,8 @@ function(_cuda_arch_target_message out topic gpus keys judged decision)
   set(${out} "${text}${fixes}" PARENT_SCOPE)
 endfunction()
 
-# The warning that a project built some groups for other capabilities than the user asked for.
-function(_cuda_arch_overridden_message out keys)
+# Warns that a project built some groups for other capabilities than the user asked for.
+function(_cuda_arch_warn_of_override keys)
   list(GET keys 0 key)
   _cuda_arch_load_group(first ${key})
   _cuda_arch_load(decision ${first.id})
@@ -169,5 +167,5 @@ function(_cuda_arch_overridden_message out keys)
   set(codes "${decision.plan.codes}")
   _cuda_arch_replacing_fixes(fixes first "${blamed.variables}" "${codes}" decision.toolkit)
   _cuda_arch_describe_fixes(fixes "${fixes}")
-  set(${out} "${text}${fixes}" PARENT_SCOPE)
+  _cuda_arch_say(warning overridden "${text}${fixes}")
 endfunction()

@@ -1,6 +1,6 @@
 # What a directory puts on the command line around a target's own flags.
 
-_cuda_arch_use(support/Scope audit/read/Options)
+_cuda_arch_use(audit/read/Options)
 
 # The items that the rule for a `step`, compile or link, puts `before` CMake's flags and `after`.
 function(_cuda_arch_rule_items out directory step)

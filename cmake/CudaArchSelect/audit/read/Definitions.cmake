@@ -1,12 +1,12 @@
 # add_definitions takes any flag, and CMake does not show what it was given.
 
-_cuda_arch_use(support/Text audit/read/Calls audit/read/FileText audit/read/Options)
+_cuda_arch_use(audit/read/Calls audit/read/Options)
 
 # Sets the directory property _cuda_arch_unread where a call may have added
 # flags that bear on loading. Directories under that inherit it.
 function(_cuda_arch_note_definitions)
   define_property(DIRECTORY PROPERTY _cuda_arch_unread INHERITED BRIEF_DOCS - FULL_DOCS -)
-  _cuda_arch_find_calls(calls add_definitions "")
+  _cuda_arch_find_calls(calls add_definitions)
   foreach(call IN LISTS calls)
     _cuda_arch_call_fields(call "${call}")
     _cuda_arch_passed_text(passed "${call.text}" "${call}")

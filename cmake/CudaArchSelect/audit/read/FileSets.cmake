@@ -1,6 +1,6 @@
 # File sets of the type SOURCES, which CMake has from 4.4.
 
-_cuda_arch_use(support/Scope support/Text audit/read/Options audit/read/Sources)
+_cuda_arch_use(audit/read/Options)
 
 # The names, as _cuda_arch_cuda_sources takes them, in a target's own sets; with the `prefix`
 # INTERFACE_, in those that it hands on.

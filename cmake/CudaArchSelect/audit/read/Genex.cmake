@@ -7,11 +7,11 @@
 # ??                    a path, or known text behind an unknown condition
 # ?<property>=<target>  a library's options or links, which the caller can follow
 
-_cuda_arch_use(support/Directories support/Scope support/Text audit/read/Imports)
+_cuda_arch_use(audit/read/Imports)
 
 # A variable that is the same wherever it is set, as those of a language are; or "".
 function(_cuda_arch_variable_anywhere out name)
-  _cuda_arch_variable(value ${name} "")
+  _cuda_arch_variable(value ${name})
   if(value STREQUAL "")
     _cuda_arch_property(value GLOBAL PROPERTY _cuda_arch_anywhere.${name})
   endif()

@@ -1,8 +1,6 @@
 # Imported libraries that only their own directory can see. What they hand on is noted as that
 # directory ends, since the audit runs in the top one.
 
-_cuda_arch_use(support/Directories support/Scope support/Text)
-
 # A property of a target in sight. In one that maps its configurations, $<CONFIG> is not evaluated.
 function(_cuda_arch_target_property out target name)
   _cuda_arch_property(value TARGET ${target} PROPERTY ${name})

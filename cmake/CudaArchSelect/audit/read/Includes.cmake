@@ -1,7 +1,5 @@
 # Finding files by their include() lines, for those that ran before Watch.cmake could see them.
 
-_cuda_arch_use(support/Scope support/Text audit/read/FileText)
-
 # The project's file that an argument of include() names, or "".
 function(_cuda_arch_included_file out argument includer directory)
   set(${out} "" PARENT_SCOPE)

@@ -2,8 +2,6 @@
 #
 # They come as *items*: an escaped word, or "unread:<why>" where there may be more.
 
-_cuda_arch_use(support/Scope support/Text architectures/CompileSettings)
-
 # The canonical flags in some text, be it options, a command line or CMake code.
 function(_cuda_arch_flags_in_text out text)
   set(flags "")

@@ -1,7 +1,5 @@
 # What a target's CUDA sources are compiled to.
 
-_cuda_arch_use(support/Scope)
-
 # Whether a target is optimised at link time in a configuration. CUDA is from CMake 3.25 on.
 function(_cuda_arch_has_lto out target config)
   string(TOUPPER "${config}" upper)

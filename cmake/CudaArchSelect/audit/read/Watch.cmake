@@ -6,10 +6,10 @@
 
 # The callback of that watch.
 function(_cuda_arch_watch_files name access value file stack)
-  if(stack MATCHES "/cmake(/CudaArchSelect|-[0-9.]+/Modules)/[^;]+$") # CMake's or ours, as most are
-    return()
-  elseif(access STREQUAL "MODIFIED_ACCESS")
-    _cuda_arch_note_file("${file}" "${stack}")
+  if(access STREQUAL "MODIFIED_ACCESS")
+    if(NOT stack MATCHES "/cmake(/CudaArchSelect|-[0-9.]+/Modules)/[^;]+$") # as most are
+      _cuda_arch_note_file("${file}" "${stack}")
+    endif()
   endif()
 endfunction()
 
@@ -48,7 +48,6 @@ function(_cuda_arch_has_found_nvcc out)
       return()
     endif()
   endforeach()
-  _cuda_arch_use(audit/read/ProjectText)
   _cuda_arch_find_anywhere(
     file "(add_custom_[a-z]+|find_program|set) *\\([^)]*[ \t\n/\"]nvcc[ \t\r\n\")]"
   )
