@@ -136,6 +136,10 @@ add_library(
   env/standing.cpp
   env/usage.cpp
   module/command.cpp
+  build/choice.cpp
+  build/command_${system}.cpp
+  build/objections.cpp
+  build/records.cpp
   verify/parts.cpp
   verify/plan.cpp
   verify/verify.cpp
@@ -164,6 +168,17 @@ target_link_libraries(
 include(child/Carry.cmake)
 if(NOT WIN32)
   target_sources(cuda_arch_core PRIVATE child/child_linux.cpp child/places_linux.cpp)
+endif()
+if(NOT WIN32)
+  foreach(name IN ITEMS environment intercept outputs review shared summary toolkits words)
+    target_sources(cuda_arch_core PRIVATE build/${name}.cpp)
+    set_property(SOURCE build/${name}.cpp PROPERTY UNITY_GROUP UnifiedSource)
+  endforeach()
+  target_sources(cuda_arch_core PRIVATE build/preload.cpp) # apart, as <elf.h> clashes with binary/
+  cuda_arch_carry(kHookLibrary cuda_arch_hook build/hook/hook.cpp)
+  # No loop may become a call of the C library, and fewer pages load faster.
+  target_compile_options(cuda_arch_hook PRIVATE -fno-builtin)
+  target_link_options(cuda_arch_hook PRIVATE -nostartfiles LINKER:-z,now)
 endif()
 
 add_executable(cuda-arch main.cpp)

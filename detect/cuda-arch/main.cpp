@@ -3,6 +3,7 @@
 
 #include "base/system.hpp"
 #include "base/terminal.hpp"
+#include "build/command.hpp"
 #include "check/command.hpp"
 #include "child/child.hpp"
 #include "coverage/command.hpp"
@@ -17,6 +18,7 @@ namespace {
 constexpr const char* kExamples = R"help(Examples:
   cuda-arch detect                              this machine, and the toolkits that suit it
   cuda-arch env                                 which package of this environment will not run here?
+  cuda-arch build -- make                       build any project for exactly this GPU
   cuda-arch inspect libfoo.so                   the device code in a file
   cuda-arch check ./app                         will it run here?
   cuda-arch check foo.whl --gpu T4 --gpu 9.0 --driver 12.4
@@ -33,8 +35,25 @@ void add_list(CLI::App* command, const char* option, const char* type, cuda_arch
   command->add_option(option, values, help)->allow_extra_args(false)->type_name(type);
 }
 
-int run(const cuda_arch::Strings& arguments) {
+// Takes the user's own command off the end, so that none of its words is read as ours.
+cuda_arch::Strings take_command(cuda_arch::Strings& arguments) {
+  if (arguments.empty() || !cuda_arch::is_one_of(arguments[0], {"build"}))
+    return {};
+  const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
+  const cuda_arch::Strings command(dashes + (dashes != arguments.end()), arguments.end());
+  arguments.erase(dashes, arguments.end());
+  const auto asks_for_help = [](const std::string& word) {
+    return word == "-h" || word == "--help";
+  };
+  if (command.empty() && std::none_of(arguments.begin(), arguments.end(), asks_for_help))
+    throw cuda_arch::Error("give the command after two dashes: cuda-arch " + arguments[0] +
+                           " -- COMMAND");
+  return command;
+}
+
+int run(cuda_arch::Strings arguments) {
   cuda_arch::Options options;
+  options.command = take_command(arguments);
   CLI::App app("Tells whether CUDA binaries will load on a GPU, and if not, what to do.",
                "cuda-arch");
   app.set_version_flag("--version", "cuda-arch " CUDA_ARCH_VERSION);
@@ -47,6 +66,10 @@ int run(const cuda_arch::Strings& arguments) {
   CLI::App* env = app.add_subcommand("env", "Judge the packages of a virtual or conda environment");
   CLI::App* coverage =
       app.add_subcommand("coverage", "Show the GPUs that files run on, and each one's bytes");
+  CLI::App* build =
+      app.add_subcommand("build", "Run -- COMMAND so that each nvcc builds for your GPU");
+  build->footer(
+      "Examples:\n  cuda-arch build -- make\n  cuda-arch build --gpu A100 -- pip install .");
   CLI::App* module = app.add_subcommand("module", "Print the path of the CMake module");
 
   for (CLI::App* command : {inspect, check, coverage})
@@ -59,7 +82,7 @@ int run(const cuda_arch::Strings& arguments) {
          "prefix", [&](const std::string& text) { options.prefix = text; },
          "The environment's folder; default: the active one")
       ->type_name("PREFIX");
-  for (CLI::App* command : {check, env, coverage}) {
+  for (CLI::App* command : {check, env, coverage, build}) {
     add_list(command, "--gpu", "GPU", options.gpus,
              std::string("8.6, sm_86, a product or a generation; ") +
                  (command == coverage ? "fail unless it is covered" : "default: this machine's"));
@@ -69,7 +92,7 @@ int run(const cuda_arch::Strings& arguments) {
             "The oldest driver, as 12.4 or 550.54.14")
         ->type_name("VERSION");
   }
-  for (CLI::App* command : {detect, check, env})
+  for (CLI::App* command : {detect, check, env, build})
     add_list(command, "--machine", "FILE", options.machines,
              "A machine file, or nvidia-smi or deviceQuery output; - is stdin");
   add_list(detect, "--gpu", "GPU", options.gpus, "What an ambiguous name in --machine means");
@@ -107,6 +130,8 @@ int run(const cuda_arch::Strings& arguments) {
     return run_env(options);
   if (*coverage)
     return run_coverage(options);
+  if (*build)
+    return run_build(options);
   if (*module)
     return cuda_arch::run_module(CUDA_ARCH_VERSION);
   if (*verify)
@@ -120,6 +145,8 @@ int run(const cuda_arch::Strings& arguments) {
 int main(int argc, char** argv) {
   try {
     const cuda_arch::Strings arguments = cuda_arch::system::start(argc, argv);
+    if (const std::optional<int> code = cuda_arch::run_in_place_of_nvcc(arguments))
+      return *code;
     cuda_arch::detect_if_child(arguments);
     const int code = run(arguments);
     if (std::fflush(stdout) != 0 || std::ferror(stdout))

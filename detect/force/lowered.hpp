@@ -14,13 +14,22 @@ inline void export_flags(const Command& command) {
   set_variable("NVCC_APPEND_FLAGS", command.appended);
 }
 
+// What differs between the wrapper and `cuda-arch build`.
+struct Caller {
+  const char* name;        // begins a message
+  const char* way_to_warn; // ends one
+  std::string program;     // to run, if the command's first word does not name it
+};
+
 class LoweredCompile {
 public:
+  bool complained = false; // of an emptied kernel
+
   // `scratch` is a folder that this may make and remove.
   LoweredCompile(const Command& original, const Rewritten& rewritten, Files& named_files,
-                 const std::string& scratch)
+                 const std::string& scratch, const Caller& called_by)
       : given(original), forced(rewritten.command), lowering(rewritten.lowering),
-        files(named_files), folder(scratch) {}
+        files(named_files), folder(scratch), caller(called_by) {}
 
   // Returns the exit code.
   int run() {
@@ -37,10 +46,11 @@ private:
   const Lowering& lowering;
   Files& files;
   const std::string& folder;
+  const Caller& caller;
 
-  static int run_command(const Command& command, Streams streams) {
+  int run_command(const Command& command, Streams streams) const {
     export_flags(command);
-    return run_program(command.words, streams);
+    return run_program(command.words, streams, caller.program);
   }
 
   // The compile makes PTX on its way, so keeping that spares a second one. The flag goes into the
@@ -139,9 +149,10 @@ private:
   }
 
   // Without kernels, it says that there was nothing to compare. Returns whether to go on.
-  bool complain(const Code& code, const Words& kernels) const {
+  bool complain(const Code& code, const Words& kernels) {
+    complained = true;
     const std::string from = lowering.from.architecture();
-    std::string text = "CudaArchSelect [not-covered]: ";
+    std::string text = caller.name + std::string(" [not-covered]: ");
     text += lowering.warns ? "Warning: " : "";
     if (kernels.empty())
       text += "A kernel may do nothing when it is built for " + code.architecture() + ".\n" +
@@ -159,8 +170,8 @@ private:
               "  - turn off the part of the project that needs " +
               from +
               "\n"
-              "  - if the program never launches this kernel on your GPU, configure with\n"
-              "      -DCUDA_ARCH_CHECK=warn\n";
+              "  - if the program never launches this kernel on your GPU, " +
+              caller.way_to_warn + "\n";
     fputs(text.c_str(), stderr);
     return lowering.warns;
   }

@@ -20,6 +20,7 @@ struct Lowering {
 
 struct Rewritten {
   Command command;
+  Codes codes; // that it gets
   Lowering lowering;
 };
 
@@ -122,23 +123,33 @@ inline Lowering lowering_of(const Stripper& command, const Plan& plan, const Cod
   return lowering;
 }
 
+inline Rewritten left_alone(const Command& given) {
+  Rewritten result{{{}, given.prepended, given.appended}, {}, {}};
+  for (const std::string& word : given.words)
+    if (!is_our_option(word))
+      result.command.words.push_back(word);
+  return result;
+}
+
+// `stripped` is what the stripper made of the given command.
+inline Rewritten rewrite_for(const Plan& plan, const Command& given, const Command& stripped,
+                             const Stripper& stripper, Files& files) {
+  Rewritten result{stripped, codes_for(stripper, plan, files), {}};
+  if (result.codes.empty() && !plan.codes.empty())
+    return left_alone(given);
+  for (const std::string& flag : flags_for(result.codes, stripper))
+    result.command.words.push_back(flag);
+  result.lowering = lowering_of(stripper, plan, result.codes);
+  return result;
+}
+
 // A command without list_option, such as a C++ compile, is left alone.
 inline Rewritten rewrite(const Command& given, Files& files) {
   Stripper stripper(files, Stripper::Depth::architectures);
-  Rewritten result{stripper.strip(given), {}};
-  const Plan plan = read_plan(value_of(stripper.list));
-  const Codes codes = codes_for(stripper, plan, files);
-  if (stripper.list.empty() || (codes.empty() && !plan.codes.empty())) {
-    result.command = {{}, given.prepended, given.appended};
-    for (const std::string& word : given.words)
-      if (!is_our_option(word))
-        result.command.words.push_back(word);
-    return result;
-  }
-  for (const std::string& flag : flags_for(codes, stripper))
-    result.command.words.push_back(flag);
-  result.lowering = lowering_of(stripper, plan, codes);
-  return result;
+  const Command stripped = stripper.strip(given);
+  if (stripper.list.empty())
+    return left_alone(given);
+  return rewrite_for(read_plan(value_of(stripper.list)), given, stripped, stripper, files);
 }
 
 // A command that compiles the same sources in the same way, but only to optimised PTX in a folder.

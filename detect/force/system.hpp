@@ -145,7 +145,7 @@ inline void set_variable(const char* name, const std::string& value) {
 }
 
 // Returns the program's exit code.
-inline int run_program(const Words& words, Streams streams) {
+inline int run_program(const Words& words, Streams streams, const std::string& program) {
   std::string line;
   for (const std::string& word : words)
     line += (line.empty() ? "" : " ") + windows_word(word);
@@ -162,7 +162,7 @@ inline int run_program(const Words& words, Streams streams) {
         CreateFileW(L"NUL", GENERIC_WRITE, FILE_SHARE_WRITE, &inherited, OPEN_EXISTING, 0, nullptr);
   }
   PROCESS_INFORMATION child = {};
-  if (!CreateProcessW(nullptr, &command[0], nullptr, nullptr, TRUE, 0, nullptr, nullptr, &start,
+  if (!CreateProcessW(program.empty() ? nullptr : wide(program).c_str(), &command[0], nullptr, nullptr, TRUE, 0, nullptr, nullptr, &start,
                       &child))
     cannot_run(words[0]);
   SetConsoleCtrlHandler(nullptr, TRUE); // the child gets Ctrl+C too, and decides
@@ -175,7 +175,7 @@ inline int run_program(const Words& words, Streams streams) {
 
 // Ends as the program does.
 [[noreturn]] inline void become(const Words& words) {
-  ExitProcess(static_cast<UINT>(run_program(words, Streams::shown)));
+  ExitProcess(static_cast<UINT>(run_program(words, Streams::shown, "")));
 }
 
 #else
@@ -239,17 +239,18 @@ inline void set_variable(const char* name, const std::string& value) {
     setenv(name, value.c_str(), 1);
 }
 
-// Replaces this process, so streams, signals and the exit code are the program's own.
-[[noreturn]] inline void become(const Words& words) {
+// Replaces this process, so streams, signals and the exit code are the program's own. The
+// first word names the program, unless `program` does.
+[[noreturn]] inline void become(const Words& words, const std::string& program = "") {
   std::vector<char*> pointers(words.size() + 1);
   for (size_t at = 0; at < words.size(); ++at)
     pointers[at] = const_cast<char*>(words[at].c_str());
-  execvp(words[0].c_str(), pointers.data());
+  execvp((program.empty() ? words[0] : program).c_str(), pointers.data());
   cannot_run(words[0]);
 }
 
 // Returns the program's exit code, as a shell would give it.
-inline int run_program(const Words& words, Streams streams) {
+inline int run_program(const Words& words, Streams streams, const std::string& program) {
   const pid_t child = fork();
   if (child == 0) {
     if (streams == Streams::hidden) {
@@ -257,7 +258,7 @@ inline int run_program(const Words& words, Streams streams) {
       dup2(nowhere, STDOUT_FILENO);
       dup2(nowhere, STDERR_FILENO);
     }
-    become(words);
+    become(words, program);
   }
   int status = 0;
   if (child < 0 || waitpid(child, &status, 0) < 0)

@@ -27,10 +27,11 @@ void on_signal(int number, siginfo_t* info, void* /*context*/) {
   // has hung up.
   const bool only_to_us = info->si_code != SI_KERNEL || number == SIGALRM ||
                           (number == SIGHUP && getsid(0) == getpid());
-  if (number == SIGCHLD) [[maybe_unused]]
-    const ssize_t written = write(wake_up[1], "", 1);
-  else if (number != SIGPIPE && only_to_us && running_child && info->si_pid != running_child)
+  if (number == SIGCHLD) {
+    [[maybe_unused]] const ssize_t written = write(wake_up[1], "", 1);
+  } else if (number != SIGPIPE && only_to_us && running_child && info->si_pid != running_child) {
     kill(running_child, number);
+  }
   errno = saved;
 }
 

@@ -78,7 +78,7 @@ void replace_whole(const fs::path& file, Text bytes) {
 }
 
 std::string fill_place(const std::string& place, const std::string& name,
-                       const CarriedFiles& files) {
+                       const CarriedFiles& files, const CarriedLinks& links) {
   std::error_code failed;
   const fs::path folder = fs::weakly_canonical(place, failed) / name;
   if (failed)
@@ -96,19 +96,27 @@ std::string fill_place(const std::string& place, const std::string& name,
       replace_whole(file, bytes);
     }
   }
+  for (const auto& [path, target] : links) {
+    const fs::path link = folder / path;
+    if (access(link.c_str(), F_OK) != 0) {
+      make_safe_folder(link.parent_path());
+      if (symlink(target.c_str(), link.c_str()) != 0 && errno != EEXIST)
+        throw Error("it takes no symbolic link");
+    }
+  }
   return folder.string();
 }
 
 } // namespace
 
-std::string lasting_folder(const CarriedFiles& files) {
+std::string lasting_folder(const CarriedFiles& files, const CarriedLinks& links) {
   size_t hash = 0;
   for (const auto& [path, bytes] : files)
     hash = (hash * 31 + std::hash<Text>()(path)) * 31 + std::hash<Text>()(bytes);
   Strings refusals;
   for (const std::string& place : lasting_places()) {
     try {
-      return fill_place(place, std::to_string(hash), files);
+      return fill_place(place, std::to_string(hash), files, links);
     } catch (const Error& error) {
       refusals.push_back(place + " (" + error.what() + ")");
     }

@@ -112,7 +112,9 @@ Gpu make_gpu(const std::string& name, int capability, Driver driver) {
 Gpu named_gpu(const std::string& name, int listed, const Driver& driver) {
   const int former = facts(listed).formerly;
   const Version cuda = driver.cuda ? driver.cuda : Driver::numbered(driver.version).cuda;
-  return make_gpu(name, former && cuda && facts(former).last >= cuda ? former : listed, driver);
+  Gpu gpu = make_gpu(name, former && cuda && facts(former).last >= cuda ? former : listed, driver);
+  gpu.by_name = true;
+  return gpu;
 }
 
 Gpu parse_gpu(Text text, const Driver& driver) {

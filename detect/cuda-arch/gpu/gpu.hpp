@@ -29,6 +29,7 @@ struct Gpu {
   Driver driver;
   bool detected = false;
   bool settled = false; // its name is ambiguous, and --gpu said which it is
+  bool by_name = false; // its capability comes from names.json
 
   std::string str() const;
 };

@@ -22,6 +22,7 @@ Capability capability_from(const json& entry) {
   Capability capability;
   capability.generation = entry.value("generation", "");
   capability.tegra = entry.at("tegra");
+  capability.torch = entry.value("torch", true);
   capability.first = version_at(entry, "first");
   capability.last = version_at(entry, "last");
   if (entry.contains("last_driver")) {

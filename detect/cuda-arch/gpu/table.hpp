@@ -11,6 +11,7 @@ namespace cuda_arch {
 struct Capability {
   std::string generation;
   bool tegra = false;
+  bool torch = false;
   Version first;
   Version last;
   std::string last_driver_branch;

@@ -9,13 +9,13 @@
 namespace cuda_arch {
 namespace {
 
-Gpus detected_gpus(const Driver& driver) {
+Gpus detected_gpus(const Driver& driver, const std::string& purpose) {
   const Detected machine = detect();
   if (!machine.fix.empty())
-    throw Error("there is no usable GPU to check against: " + machine.problem + ". To fix: " +
+    throw Error("there is no usable GPU " + purpose + ": " + machine.problem + ". To fix: " +
                 machine.fix + ". Or name a GPU, as in --gpu 8.6, or give --machine FILE");
   if (machine.gpus.empty())
-    throw Error("there is no GPU to check against: " + machine.problem +
+    throw Error("there is no GPU " + purpose + ": " + machine.problem +
                 ". Name one, as in --gpu 8.6, or give --machine FILE");
   Gpus gpus;
   for (const Gpu& gpu : machine.gpus)
@@ -39,10 +39,10 @@ Driver declared_driver(const Options& options) {
   return options.driver ? Driver::parse(*options.driver) : Driver();
 }
 
-Gpus wanted_gpus(const Options& options) {
+Gpus wanted_gpus(const Options& options, const std::string& purpose) {
   const Driver driver = declared_driver(options);
   const Gpus declared = declared_gpus(options, driver);
-  return declared.empty() ? detected_gpus(driver) : declared;
+  return declared.empty() ? detected_gpus(driver, purpose) : declared;
 }
 
 Survey read_paths(const Options& options, const Gpus& gpus, Follow follow) {

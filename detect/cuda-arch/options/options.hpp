@@ -23,8 +23,8 @@ struct Options {
 Driver declared_driver(const Options& options);
 // Those of --gpu and --machine.
 Gpus declared_gpus(const Options& options, const Driver& driver);
-// The same, or else this machine's.
-Gpus wanted_gpus(const Options& options);
+// The same, or else this machine's. An error says what a GPU is needed for.
+Gpus wanted_gpus(const Options& options, const std::string& purpose = "to check against");
 
 // Judges the paths, under the options that make a gate of it.
 Survey read_paths(const Options& options, const Gpus& gpus, Follow follow);

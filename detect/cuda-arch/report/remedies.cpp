@@ -1,5 +1,6 @@
 #include "report/remedies.hpp"
 
+#include "base/system.hpp"
 #include "gpu/table.hpp"
 #include "verdict/vendor.hpp"
 
@@ -15,55 +16,6 @@ using Faults = std::vector<Fault>;
 int target_of(const Gpu& gpu) {
   const int other = facts(gpu.capability).builds_as;
   return other ? other : gpu.capability;
-}
-
-// The toolkits that suit all of them.
-std::vector<Version> common_toolkits(const Gpus& gpus) {
-  std::vector<Version> common = suitable_toolkits(gpus.front());
-  for (const Gpu& gpu : gpus) {
-    const std::vector<Version> own = suitable_toolkits(gpu);
-    std::vector<Version> both;
-    std::set_intersection(common.begin(), common.end(), own.begin(), own.end(),
-                          std::back_inserter(both));
-    common = std::move(both);
-  }
-  return common;
-}
-
-std::string common_range(const Gpus& gpus) {
-  Version newest_first;
-  bool is_open_ended = true;
-  for (const Gpu& gpu : gpus) {
-    const Capability& capability = facts(gpu.capability);
-    if (!capability.first)
-      return "a toolkit that knows " + dotted(gpu.capability);
-    newest_first = std::max(newest_first, capability.first);
-    is_open_ended = is_open_ended && !capability.last && (!gpu.driver.cuda || gpu.driver.at_least);
-  }
-  const std::vector<Version> suitable = common_toolkits(gpus);
-  if (suitable.empty())
-    return "CUDA " + newest_first.str() + " or later, which needs a newer driver";
-  const std::string first = "CUDA " + suitable.front().str();
-  if (is_open_ended)
-    return first + " or later";
-  return suitable.size() == 1 ? first : first + " to " + suitable.back().str();
-}
-
-// As few builds as the toolkits allow: none has both Kepler and Blackwell.
-std::vector<Gpus> builds_for(Gpus gpus) {
-  std::stable_sort(gpus.begin(), gpus.end(),
-                   [](const Gpu& a, const Gpu& b) { return a.capability < b.capability; });
-  std::vector<Gpus> builds;
-  for (const Gpu& gpu : gpus) {
-    const auto can_join = [&](Gpus build) {
-      const bool has_none = common_toolkits(build).empty() && suitable_toolkits(gpu).empty();
-      build.push_back(gpu);
-      return has_none || !common_toolkits(build).empty();
-    };
-    const auto build = std::find_if(builds.begin(), builds.end(), can_join);
-    (build == builds.end() ? builds.emplace_back() : *build).push_back(gpu);
-  }
-  return builds;
 }
 
 std::string one_build(const Gpus& gpus) {
@@ -141,6 +93,53 @@ std::string remedy_for(const Faults& faults, const Gpus& gpus, bool nvidias) {
 
 } // namespace
 
+std::vector<Version> common_toolkits(const Gpus& gpus) {
+  std::vector<Version> common = suitable_toolkits(gpus.front());
+  for (const Gpu& gpu : gpus) {
+    const std::vector<Version> own = suitable_toolkits(gpu);
+    std::vector<Version> both;
+    std::set_intersection(common.begin(), common.end(), own.begin(), own.end(),
+                          std::back_inserter(both));
+    common = std::move(both);
+  }
+  return common;
+}
+
+std::string common_range(const Gpus& gpus) {
+  Version newest_first;
+  bool is_open_ended = true;
+  for (const Gpu& gpu : gpus) {
+    const Capability& capability = facts(gpu.capability);
+    if (!capability.first)
+      return "a toolkit that knows " + dotted(gpu.capability);
+    newest_first = std::max(newest_first, capability.first);
+    is_open_ended = is_open_ended && !capability.last && (!gpu.driver.cuda || gpu.driver.at_least);
+  }
+  const std::vector<Version> suitable = common_toolkits(gpus);
+  if (suitable.empty())
+    return "CUDA " + newest_first.str() + " or later, which needs a newer driver";
+  const std::string first = "CUDA " + suitable.front().str();
+  if (is_open_ended)
+    return first + " or later";
+  return suitable.size() == 1 ? first : first + " to " + suitable.back().str();
+}
+
+std::vector<Gpus> builds_for(Gpus gpus) {
+  std::stable_sort(gpus.begin(), gpus.end(),
+                   [](const Gpu& a, const Gpu& b) { return a.capability < b.capability; });
+  std::vector<Gpus> builds;
+  for (const Gpu& gpu : gpus) {
+    const auto can_join = [&](Gpus build) {
+      const bool has_none = common_toolkits(build).empty() && suitable_toolkits(gpu).empty();
+      build.push_back(gpu);
+      return has_none || !common_toolkits(build).empty();
+    };
+    const auto build = std::find_if(builds.begin(), builds.end(), can_join);
+    (build == builds.end() ? builds.emplace_back() : *build).push_back(gpu);
+  }
+  return builds;
+}
+
 std::string toolkit_range(const Gpu& gpu) {
   return common_range({gpu});
 }
@@ -176,6 +175,32 @@ std::string rebuild(const Gpus& gpus) {
     builds.push_back(one_build(build));
   return "rebuild with " +
          join(builds, "; and, as no one toolkit suits them all, separately with ");
+}
+
+std::string build_offer(const Gpus& gpus) {
+  if (system::kWindows || builds_for(gpus).size() != 1)
+    return {};
+  Strings options;
+  for (const Gpu& gpu : gpus)
+    if (!gpu.detected)
+      add_once(options, "--gpu " + dotted(gpu.capability) + " ");
+  return "`cuda-arch build " + join(options, "") + "--`";
+}
+
+std::string build_offer(const Survey& survey) {
+  for (const File& file : survey.files) {
+    // It leaves a and f code alone.
+    const auto is_plain = [](const auto& image) { return image.first.variant == Variant::plain; };
+    if (file.format == Format::pe || is_nvidias(file.path) ||
+        std::none_of(file.images.begin(), file.images.end(), is_plain))
+      continue;
+    for (const Judgement& judgement : file.judgements)
+      for (const Problem& problem : judgement.problems)
+        if (survey.refuses(file, judgement) &&
+            (problem.reason == Outcome::not_covered || problem.reason == Outcome::ptx_too_new))
+          return build_offer(survey.gpus);
+  }
+  return {};
 }
 
 std::string remedy(const File& file, const Problem& problem, const Gpu& gpu) {

@@ -60,12 +60,11 @@ Makers find_makers(const std::vector<Part>& parts, int capability) {
   const auto stands_out = [&](const Part& part) {
     return part.compressed && !parts.front().compressed;
   };
-  // A library for the public has a general list of its own, of four generations or more.
   const auto is_vendors = [&](const Part& part) {
     const bool is_anothers = makers.general.empty()
                                  ? stands_out(part)
                                  : general_targets(part.list, capability) != makers.general;
-    return part.nvidias || (part.loads && is_anothers && sass_majors(part.list).size() >= 4);
+    return part.nvidias || (part.loads && is_anothers && is_for_the_public(part.list));
   };
   size_t& start = makers.vendor_start;
   for (; start < parts.size() && !is_vendors(parts[start]); ++start)
@@ -87,6 +86,10 @@ bool is_part_of_any(const List& targets, const std::vector<List>& lists) {
 }
 
 } // namespace
+
+bool is_for_the_public(const List& list) {
+  return sass_majors(list).size() >= 4;
+}
 
 bool is_spare(const List& failing, const std::vector<List>& loading, int capability) {
   const List targets = general_targets(failing, capability);

@@ -18,6 +18,9 @@ struct Part {
   bool nvidias = false;    // by the names of its kernels
 };
 
+// A library for the public has a general list of four generations or more.
+bool is_for_the_public(const List& list);
+
 // Whether a list that does not load looks like that of kernels meant for other GPUs.
 bool is_spare(const List& failing, const std::vector<List>& loading, int capability);
 

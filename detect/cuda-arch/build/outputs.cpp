@@ -1,0 +1,258 @@
+#include "build/outputs.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "../force/system.hpp"
+#include "base/system.hpp"
+#include "binary/format.hpp"
+#include "build/toolkits.hpp"
+#include "build/words.hpp"
+#include "env/disk.hpp"
+#include "env/metadata.hpp"
+#include "verdict/vendor.hpp"
+
+namespace cuda_arch {
+namespace {
+
+// The working folder may be a home on a network, with millions of files.
+constexpr std::chrono::seconds kLongestSearch(10);
+constexpr size_t kOldFilesRead = 32;
+
+Moment as_moment(const timespec& time) {
+  return std::chrono::seconds(time.tv_sec) + Moment(time.tv_nsec);
+}
+
+Moment read_clock(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return as_moment(now);
+}
+
+bool is_package_folder(Text name) {
+  return is_one_of(name, {"site-packages", "dist-packages"});
+}
+
+// Such as /tmp, where the new files are everyone's.
+bool is_common_ground(const std::string& folder) {
+  struct stat status{};
+  return folder == "/" || (stat(folder.c_str(), &status) == 0 && (status.st_mode & S_ISVTX));
+}
+
+class OutputSearch {
+public:
+  // `places` are the folders in which nvcc worked. They are entered whatever they look like.
+  OutputSearch(Moment command_start, std::set<std::string> places)
+      : start(command_start), busy(std::move(places)) {}
+
+  void add_tree(const std::string& folder) {
+    struct stat status{};
+    if (stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && !walk(folder, status))
+      found.unfinished.push_back(folder);
+  }
+
+  void add_file(const std::string& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode))
+      written.insert(path);
+  }
+
+  // Only the lists of what was installed are read, as an environment is large.
+  void add_packages(const fs::path& folder) {
+    if (seen.insert(system::file_identity(folder.string())).second)
+      for (const fs::path& entry : children(folder))
+        if (entry.extension() == ".dist-info")
+          add_package(entry);
+  }
+
+  void add_environment(const fs::path& prefix) {
+    for (const char* libraries : {"lib", "lib64"})
+      for (const fs::path& python : children(prefix / libraries))
+        if (starts_with(file_name(python), "python"))
+          for (const char* packages : {"site-packages", "dist-packages"})
+            add_packages(resolved(python / packages));
+  }
+
+  Outputs finish() {
+    for (const std::string& path : written)
+      if (!ready_made.count(path) && !is_nvidias(path))
+        sort_in(path, found);
+    // After a compile, those in other folders are likely to be builds for other GPUs.
+    std::set<fs::path> folders;
+    for (const Strings* paths : {&found.linked, &found.objects})
+      for (const std::string& path : *paths)
+        folders.insert(fs::path(path).parent_path());
+    std::sort(old_runnable.rbegin(), old_runnable.rend());
+    Outputs old;
+    for (const auto& [changed, path] : old_runnable)
+      if (old.linked.size() < kOldFilesRead && !written.count(path) && !is_nvidias(path) &&
+          (busy.empty() || folders.count(fs::path(path).parent_path())))
+        sort_in(path, old);
+    found.old_linked = old.linked;
+    return found;
+  }
+
+private:
+  Moment start;
+  std::set<std::string> busy;
+  std::chrono::steady_clock::time_point deadline =
+      std::chrono::steady_clock::now() + kLongestSearch;
+  std::set<std::string> seen; // the identities of folders
+  std::set<std::string> written;
+  std::set<std::string> ready_made;
+  std::vector<std::pair<Moment, std::string>> old_runnable;
+  Outputs found;
+
+  // Unlike the time of modification, this one is new after `cp -p` or a hard link too. Some file
+  // systems keep whole seconds.
+  bool is_new(const struct stat& status) const {
+    const Moment changed = as_moment(status.st_ctim);
+    return changed >=
+           (status.st_ctim.tv_nsec ? start : std::chrono::floor<std::chrono::seconds>(start));
+  }
+
+  bool leads_to_nvcc(const std::string& folder) const {
+    const auto below = busy.lower_bound(folder + "/");
+    return busy.count(folder) || (below != busy.end() && lies_in(*below, folder));
+  }
+
+  // A wheel for the public may hold code for several toolkits, of which `cuda-arch env` knows.
+  void add_package(const fs::path& info) {
+    struct stat status{};
+    if (stat((info / "RECORD").c_str(), &status) != 0 || !is_new(status))
+      return;
+    const bool is_public = contains(force::read_file((info / "WHEEL").string()), "manylinux");
+    if (is_public)
+      add_once(found.downloaded, std::string(before(file_name(info), "-")));
+    for (const Recorded& file : read_record(force::read_file((info / "RECORD").string())))
+      (is_public ? ready_made : written)
+          .insert((info.parent_path() / file.path).lexically_normal().string());
+  }
+
+  static void sort_in(const std::string& path, Outputs& into) {
+    if (is_never_compiled(sort_of(path)))
+      return;
+    std::string head(64, '\0');
+    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const bool was_read = read(file, head.data(), head.size()) > 0;
+    close(file);
+    const std::optional<Format> format = was_read ? format_of(head) : std::nullopt;
+    constexpr uint16_t kRelocatable = 1;
+    if (format == Format::elf && field<uint16_t>(head, 16) == kRelocatable)
+      into.objects.push_back(path);
+    else if (format == Format::elf || format == Format::static_archive)
+      into.linked.push_back(path);
+  }
+
+  static bool is_never_compiled(Sort sort) { return sort == Sort::other || sort == Sort::packed; }
+
+  void visit(const std::string& path, const struct stat& status) {
+    if (is_new(status))
+      written.insert(path);
+    else if (sort_of(path) == Sort::linkable)
+      found.old_objects.push_back(path);
+    else if (status.st_mode & S_IXUSR)
+      old_runnable.emplace_back(as_moment(status.st_ctim), path);
+  }
+
+  // Returns whether there was time.
+  bool enter(const std::string& path, Text name, const struct stat& status, dev_t parent) {
+    if (ends_with(name, ".dist-info"))
+      add_package(path);
+    if (leads_to_nvcc(path))
+      return walk(path, status);
+    if (is_package_folder(name))
+      add_packages(path);
+    else if (is_file(path + "/pyvenv.cfg") || is_folder(path + "/conda-meta"))
+      add_environment(path);
+    else if (status.st_dev == parent && !is_one_of(name, {".git", ".cache"}))
+      return walk(path, status);
+    return true;
+  }
+
+  bool walk(const std::string& folder, const struct stat& own) {
+    if (!seen.insert(std::to_string(own.st_dev) + "/" + std::to_string(own.st_ino)).second)
+      return true;
+    const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
+    const std::string prefix = folder == "/" ? folder : folder + "/";
+    while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
+      const Text name = entry->d_name;
+      struct stat status{};
+      if (name == "." || name == ".." ||
+          (entry->d_type == DT_REG && is_never_compiled(sort_of(name))) ||
+          fstatat(dirfd(listing.get()), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        continue;
+      const std::string path = prefix + entry->d_name;
+      if (S_ISREG(status.st_mode))
+        visit(path, status);
+      else if (S_ISLNK(status.st_mode) && is_folder(path) &&
+               leads_to_nvcc(resolved(path).string()) && !lies_in(folder, resolved(path).string()))
+        add_tree(resolved(path).string()); // as when build/ lies on a scratch disk
+      else if (S_ISDIR(status.st_mode) && !enter(path, name, status, own.st_dev))
+        return false;
+      if (std::chrono::steady_clock::now() > deadline)
+        return false;
+    }
+    return true;
+  }
+};
+
+Strings python_prefixes(const Strings& command) {
+  Strings prefixes{"/usr/local", system::variable("HOME") + "/.local"};
+  for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"})
+    if (const std::string prefix = system::variable(variable); !prefix.empty())
+      prefixes.push_back(prefix);
+  for (const std::string& word : command)
+    if (const std::string name = file_name(word);
+        starts_with(name, "pip") || starts_with(name, "python"))
+      if (const fs::path program = find_program(word); !program.empty())
+        prefixes.push_back(resolved(program.parent_path()).parent_path().string());
+  return prefixes;
+}
+
+} // namespace
+
+Moment current_moment() {
+  return read_clock(CLOCK_REALTIME);
+}
+
+void wait_for_later_stamps(Moment moment) {
+  while (read_clock(CLOCK_REALTIME_COARSE) < moment) // which stamps files, and lags by a tick
+    std::this_thread::sleep_for(std::chrono::microseconds(500));
+}
+
+bool lies_in(Text path, Text folder) {
+  return starts_with(path, folder) &&
+         (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');
+}
+
+Outputs find_outputs(const Strings& command, const std::vector<NvccCall>& calls, Moment start) {
+  std::set<std::string> places;
+  for (const NvccCall& call : calls) {
+    places.insert(call.folders.begin(), call.folders.end());
+    if (!call.output.empty())
+      places.insert(fs::path(call.output).parent_path().string());
+  }
+  OutputSearch search(start, places);
+  // These are known without a clock, which on a file server may differ from ours.
+  for (const NvccCall& call : calls)
+    search.add_file(call.output);
+  for (const std::string& prefix : python_prefixes(command))
+    search.add_environment(prefix);
+
+  // The innermost come first, as time may run out.
+  Strings folders(places.rbegin(), places.rend());
+  for (const std::string& folder : named_folders(command))
+    folders.push_back(folder);
+  for (const std::string& folder : folders)
+    if (!is_common_ground(folder))
+      search.add_tree(folder);
+  search.add_tree(resolved(".").string());
+  return search.finish();
+}
+
+} // namespace cuda_arch

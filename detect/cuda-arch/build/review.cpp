@@ -1,0 +1,219 @@
+#include "build/review.hpp"
+
+#include "base/terminal.hpp"
+#include "env/disk.hpp"
+#include "report/advice.hpp"
+
+namespace cuda_arch {
+namespace {
+
+template <typename Range, typename Test>
+bool some(const Range& range, Test test) {
+  return std::any_of(range.begin(), range.end(), test);
+}
+
+// -arch=sm_90a adds plain PTX.
+bool is_only_variants(const List& list) {
+  return !list.empty() && !some(list, [&](const Code& code) {
+    const auto is_its_variant = [&](const Code& other) {
+      return other.capability == code.capability && other.variant != Variant::plain;
+    };
+    return code.variant == Variant::plain &&
+           (code.kind == Kind::sass || !some(list, is_its_variant));
+  });
+}
+
+// A static library for the public has parts for other GPUs, which `check` knows how to weigh.
+bool has_public_library(const Judgement& judgement, const Journal& journal) {
+  return some(judgement.loading, [&](const Group& group) {
+    const auto is_ours = [&](const NvccCall& call) { return call.given == group.list; };
+    return is_for_the_public(group.list) && !some(journal.calls, is_ours);
+  });
+}
+
+bool has_list(const Problem& problem, const List& list) {
+  return some(problem.groups, [&](const Group& group) { return group.list == list; });
+}
+
+// What is wrong with the object, if it is the same as with the program.
+const Problem* shared_problem(const File& object, const Problem& problem) {
+  for (const Judgement& judgement : object.judgements)
+    for (const Problem& own : judgement.problems)
+      if (some(own.groups, [&](const Group& group) { return has_list(problem, group.list); }))
+        return &own;
+  return nullptr;
+}
+
+// Two builds in one folder, for different GPUs, each see the files of the other.
+bool is_neighbours(const File& file, const Journal& journal) {
+  if (some(journal.calls, [&](const NvccCall& call) { return call.output == file.path; }))
+    return false;
+  return some(journal.neighbours, [&](const Request& neighbour) {
+    const auto is_not_theirs = [&](const auto& image) {
+      return !some(neighbour.gpus,
+                   [&](const Gpu& gpu) { return gpu.capability == image.first.capability; });
+    };
+    return lies_in(file.path, neighbour.folder) && !some(file.images, is_not_theirs);
+  });
+}
+
+class Reviewer {
+public:
+  Review review;
+
+  Reviewer(const Journal& calls, const Gpus& wanted, const Strings& reasons)
+      : journal(calls), gpus(wanted), tolerated(reasons) {}
+
+  void judge_files(const Strings& paths) {
+    const Survey found = survey_found(paths, gpus, show_progress);
+    clear_progress();
+    review.driver = std::max(review.driver, oldest_driver_for(found));
+    for (const auto* unjudged : {&found.errors, &found.unread})
+      for (const Unreadable& file : *unjudged)
+        review.notes.push_back(shown_path(file.path) + " was not judged: " + file.cause + ".");
+    for (const File& file : found.files)
+      judge_file(file);
+  }
+
+  // As in the module, a part for other GPUs is an error only if nothing else was built.
+  void settle_other_gpus() {
+    for (const Misfit& misfit : for_other_gpus) {
+      if (review.loading.empty() && review.misfits.empty())
+        review.misfits.push_back(misfit);
+      else
+        add_once(review.notes, shown_path(misfit.file.path) + " has code only for " +
+                                   spelled(built_for(misfit.problem)) + ", and does not run on " +
+                                   misfit.gpu.str() + ".");
+    }
+  }
+
+private:
+  const Journal& journal;
+  const Gpus& gpus;
+  const Strings& tolerated;
+  std::vector<Misfit> for_other_gpus;
+
+  void judge_file(const File& file) {
+    const auto has_problems = [](const Judgement& each) { return !each.problems.empty(); };
+    if (some(file.judgements, has_problems) && is_neighbours(file, journal)) {
+      review.notes.push_back(shown_path(file.path) + " was not judged: another `cuda-arch build` " +
+                             "was at work here, for the GPU that it suits.");
+      return;
+    }
+    const size_t before = review.misfits.size();
+    bool loads = true;
+    for (size_t i = 0; i < gpus.size(); ++i) {
+      const Judgement& judgement = file.judgements[i];
+      loads = loads && judgement.verdict != Verdict::none && judgement.verdict != Verdict::fails;
+      for (const Problem& problem : judgement.problems)
+        if (!std::count(tolerated.begin(), tolerated.end(), name(problem.reason)))
+          judge_problem({file, gpus[i], problem, Misfit::Origin::unseen, {}}, judgement);
+    }
+    if (loads && review.misfits.size() == before)
+      review.loading.push_back(shown_path(file.path));
+  }
+
+  void judge_problem(Misfit misfit, const Judgement& judgement) {
+    const bool is_lenient = has_public_library(judgement, journal);
+    Groups blamed;
+    Groups variants;
+    for (const Group& group : misfit.problem.groups) {
+      if (misfit.problem.reason == Outcome::not_covered && is_only_variants(group.list))
+        variants.push_back(group);
+      else if (group.needed || !is_lenient)
+        blamed.push_back(group);
+    }
+    if (!blamed.empty() || misfit.problem.groups.empty()) {
+      misfit.problem.groups = blamed;
+      const auto gave_it = [&](const NvccCall& call) {
+        return has_list(misfit.problem, call.given);
+      };
+      if (blamed.empty() || some(journal.calls, gave_it))
+        misfit.origin = Misfit::Origin::forced;
+      review.misfits.push_back(misfit);
+    } else if (judgement.verdict == Verdict::fails) {
+      misfit.origin = Misfit::Origin::left_alone;
+      for_other_gpus.push_back(misfit);
+    } else if (!is_lenient) {
+      note_variants(misfit.file, variants);
+    }
+  }
+
+  // An earlier run for a Hopper may have cut an object's list down to 90a.
+  void note_variants(const File& file, const Groups& groups) {
+    for (const Group& group : groups) {
+      const auto left_it_alone = [&](const NvccCall& call) {
+        const auto is_in_list = [&](const Code& code) { return group.list.count(code) != 0; };
+        return call.given.empty() && some(call.asked, is_in_list);
+      };
+      if (!some(journal.calls, left_it_alone))
+        add_once(review.notes, "Part of " + shown_path(file.path) + " is only for " +
+                                   spelled(group.list) +
+                                   ", and was not compiled now. If it dates from a build for " +
+                                   "another GPU, build afresh.");
+    }
+  }
+};
+
+void find_old_objects(std::vector<Misfit>& misfits, const Strings& old_objects, const Gpus& gpus) {
+  const Survey old = survey_found(old_objects, gpus, show_progress);
+  clear_progress();
+  for (Misfit& misfit : misfits) {
+    const Strings& kernels = misfit.problem.kernels;
+    const auto is_linked = [&](const std::string& kernel) {
+      return std::count(kernels.begin(), kernels.end(), kernel);
+    };
+    Strings alike;
+    const Problem* proof = nullptr;
+    for (const File& object : old.files)
+      if (const Problem* problem = shared_problem(object, misfit.problem)) {
+        alike.push_back(shown_path(object.path));
+        // A problem names only its first kernels, and a linker takes any members of an archive.
+        if (some(problem->kernels, is_linked) ||
+            (!proof && object.format == Format::static_archive))
+          proof = problem;
+      }
+    if (proof && misfit.origin != Misfit::Origin::left_alone) {
+      std::sort(alike.begin(), alike.end());
+      misfit.origin = Misfit::Origin::old_objects;
+      misfit.old_objects = alike;
+      misfit.problem.kernels = proof->kernels; // without those of what was left alone
+      misfit.problem.origins.clear();
+    }
+  }
+}
+
+} // namespace
+
+Review review_outputs(const Outputs& outputs, const Journal& journal, const Gpus& gpus,
+                      const Strings& tolerated) {
+  Reviewer reviewer(journal, gpus, tolerated);
+  reviewer.judge_files(outputs.linked);
+  reviewer.settle_other_gpus();
+  Review review = reviewer.review;
+  review.gpus = gpus;
+  if (!review.misfits.empty()) {
+    find_old_objects(review.misfits, outputs.old_objects, gpus);
+  } else { // an object that escaped the hook may not have been linked yet
+    Reviewer of_objects(journal, gpus, tolerated);
+    of_objects.judge_files(outputs.objects);
+    review.misfits = of_objects.review.misfits;
+    review.driver = std::max(review.driver, of_objects.review.driver);
+  }
+  Reviewer of_old(journal, gpus, tolerated);
+  of_old.judge_files(outputs.old_linked);
+  for (const Misfit& misfit : of_old.review.misfits)
+    add_once(review.stale, shown_path(misfit.file.path));
+  for (const std::string& folder : outputs.unfinished)
+    review.notes.push_back("Not all of " + folder +
+                           " was searched, as it is too large. Judge what " +
+                           "was built with `cuda-arch check PATH`.");
+  return review;
+}
+
+std::string shown_path(const std::string& path) {
+  static const std::string here = resolved(".").string() + "/";
+  return starts_with(path, here) ? path.substr(here.size()) : path;
+}
+
+} // namespace cuda_arch

@@ -1,0 +1,41 @@
+// Judging what the command wrote. It is stricter than `check`: every compile should have been for
+// these GPUs, so code that does not load is excused only where nvcc would be left alone.
+#pragma once
+
+#include "build/outputs.hpp"
+#include "verdict/survey.hpp"
+
+namespace cuda_arch {
+
+struct Misfit {
+  enum class Origin {
+    old_objects, // which the command did not compile again
+    unseen,      // a library from elsewhere, or an nvcc that the hook did not reach
+    left_alone,  // it is only a or f code
+    forced,      // it has the chosen list, and fails for some other reason
+  };
+
+  File file;
+  Gpu gpu;
+  Problem problem;
+  Origin origin = Origin::unseen;
+  Strings old_objects;
+};
+
+struct Review {
+  std::vector<Misfit> misfits;
+  Gpus gpus;
+  Strings loading; // programs and libraries
+  Strings stale;   // those that the command did not write, and that do not load
+  Version driver;  // that they need, if the GPUs' is not known
+  Strings notes;
+};
+
+// `tolerated` are the reasons for which a toolkit already got a warning.
+Review review_outputs(const Outputs& outputs, const Journal& journal, const Gpus& gpus,
+                      const Strings& tolerated);
+
+// Relative, if it is in the working folder.
+std::string shown_path(const std::string& path);
+
+} // namespace cuda_arch

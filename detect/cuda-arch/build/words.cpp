@@ -1,0 +1,117 @@
+#include "build/words.hpp"
+
+#include "base/glob.hpp"
+#include "base/system.hpp"
+#include "base/terminal.hpp"
+#include "env/disk.hpp"
+
+namespace cuda_arch {
+namespace {
+
+std::string shell_line(const Strings& command) {
+  Strings quoted;
+  for (const std::string& word : command)
+    quoted.push_back(shell_word(word));
+  return join(quoted, " ");
+}
+
+std::string under_build(const Options& options, const Strings& command) {
+  Strings line{"cuda-arch", "build"};
+  for (const std::string& gpu : options.gpus)
+    line.insert(line.end(), {"--gpu", gpu});
+  if (options.driver)
+    line.insert(line.end(), {"--driver", *options.driver});
+  for (const std::string& machine : options.machines)
+    line.insert(line.end(), {"--machine", machine});
+  line.emplace_back("--");
+  line.insert(line.end(), command.begin(), command.end());
+  return shell_line(line);
+}
+
+Strings with_word(Strings command, long position, const char* word) {
+  command.emplace(command.begin() + position, word);
+  return command;
+}
+
+// The same tool in the same folder, with other arguments.
+Strings in_same_folder(const Strings& command, const Strings& before, const Strings& after) {
+  Strings other{command.front()};
+  other.insert(other.end(), before.begin(), before.end());
+  for (size_t i = 1; i < command.size(); ++i)
+    if (starts_with(command[i], "-C") || starts_with(command[i], "--directory") ||
+        is_one_of(command[i - 1], {"-C", "--directory"}))
+      other.push_back(command[i]);
+  other.insert(other.end(), after.begin(), after.end());
+  return other;
+}
+
+// There, `make -B` would run configure again and again.
+bool is_autotools(const Strings& command) {
+  Strings folders = named_folders(command);
+  folders.emplace_back(".");
+  return std::any_of(folders.begin(), folders.end(),
+                     [](const std::string& folder) { return is_file(folder + "/config.status"); });
+}
+
+} // namespace
+
+bool has_word(const Strings& command, const Strings& patterns) {
+  for (const std::string& argument : command)
+    for (const Text word : words(argument))
+      if (matches_any(patterns, word) || matches_any(patterns, file_name(word)))
+        return true;
+  return false;
+}
+
+bool runs_pip(const Strings& command) {
+  return has_word(command, {"pip", "pip3*", "-mpip", "pipx"}) && !runs_uv(command);
+}
+
+bool runs_uv(const Strings& command) {
+  return has_word(command, {"uv", "uvx"});
+}
+
+std::string environment_clearer(const Strings& command) {
+  for (const char* name : {"sudo", "scons", "bazel", "bazelisk", "docker", "podman", "ssh"})
+    if (has_word(command, {name}))
+      return name;
+  return contains(join(command, " "), "env -i") ? "env -i" : "";
+}
+
+Strings named_folders(const Strings& command) {
+  Strings folders;
+  for (const std::string& word : command) {
+    const Text value = contains(word, "=") ? after(word, "=") : Text(word);
+    const Text path = starts_with(value, "-C") ? value.substr(2) : value;
+    if (!path.empty() && is_folder(path))
+      folders.push_back(resolved(path).string());
+  }
+  return folders;
+}
+
+std::string way_to_rebuild(const Options& options) {
+  const Strings& command = options.command;
+  const std::string tool = file_name(command.front());
+  const std::string action = command.size() > 1 ? command[1] : "";
+  const bool is_make = is_one_of(tool, {"make", "gmake"});
+  const auto paste = [](const std::string& line) { return "build afresh: " + line; };
+  const auto clean_with = [&](const Strings& before, const Strings& after) {
+    return paste(shell_line(in_same_folder(command, before, after)) + " && " +
+                 under_build(options, command));
+  };
+  if (is_make && !is_autotools(command))
+    return paste(under_build(options, with_word(command, 1, "-B")));
+  if (tool == "cmake" && action == "--build" && command.size() > 2 && !starts_with(command[2], "-"))
+    return paste(under_build(options, with_word(command, 3, "--clean-first")));
+  if (is_make || tool == "cargo")
+    return clean_with({}, {"clean"});
+  if (tool == "ninja")
+    return clean_with({}, {"-t", "clean"});
+  if (tool == "meson" && is_one_of(action, {"compile", "install", "test"}))
+    return clean_with({"compile", "--clean"}, {});
+  if (runs_pip(command) || runs_uv(command) || has_word(command, {"setup.py"}))
+    return "delete the build/ folder beside setup.py or pyproject.toml, and run this again";
+  return "clean the build, and run this again";
+}
+
+} // namespace cuda_arch

@@ -1,0 +1,177 @@
+"""What `cuda-arch build` says in the end, and which files it judges."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from force.building import (
+    ONLY_86,
+    faulted,
+    fine,
+    follow_advice,
+    kernel,
+    line,
+    makefile,
+    stand_in,
+    under,
+)
+from harness import CMAKE, expand, images, nvcc, tool
+from tool.support import cuda_arch, host, must
+
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
+
+
+@pytest.fixture
+def misfit(tmp_path_factory):
+    """A library for 9.0, in a folder that no run looks at."""
+    return host(tmp_path_factory.mktemp("elsewhere") / "libk.so", 90, "-shared")
+
+
+def shell(script, **more):
+    return under("sh", "-ec", script, **more)
+
+
+def test_only_calls_that_compile_device_code_are_counted():
+    compiler = stand_in()
+    calls = ["--version", "-M a.cu", "-E a.cu", "a.o -o app", "-c host.cpp"]
+    fine(shell("; ".join(f"{compiler} {call}" for call in calls)), "no nvcc call compiled device")
+    calls += ["-arch=sm_50 -c a.cu", "-x cu -arch=native a.cpp", "--ptx a.cu", "-arch=sm_90a a.cu"]
+    assert shell("; ".join(f"{compiler} {call}" for call in calls)).err.splitlines() == [
+        "cuda-arch: 2 nvcc calls built for 86, in place of native or all;50",
+        "           1 built for 86-virtual, in place of nvcc's default",
+        "           1 was left alone, as it is only for 90a",
+    ]
+    assert "built" not in shell(f"{compiler} a.cu; false").says("1 nvcc call was for 86").err
+
+
+@pytest.mark.parametrize("builder", ["make", "ninja", "cmake"])
+def test_an_old_object_is_named_with_the_command_that_rebuilds_it(builder):
+    """It is for 8.6, which `check` would take for kernels that specialise those for 8.0."""
+    kernel("a b/main.cu", main=True)
+    kernel("a b/old.cu")
+    makefile(
+        ("app: main.o old.o", "NVCC $^ -o $@"),
+        ("%.o: %.cu", "NVCC -arch=sm_86 -c $<"),
+        folder="a b",
+    )
+    Path("a b/CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nset(CMAKE_CUDA_ARCHITECTURES 86-real)\n"
+        "project(app CUDA)\nadd_executable(app main.cu old.cu)"
+    )
+    command = [CMAKE, "--build", "a b"] if builder == "cmake" else [tool(builder), "-C", "a b"]
+    if builder != "make":
+        must(CMAKE, "-GNinja", "-S", "a b", "-B", "a b", f"-DCMAKE_CUDA_COMPILER={nvcc()}")
+    must(*command)
+    done = under(*command, gpus=["8.0"])
+    fine(done, "no nvcc call was seen", "a b/app dates from an earlier build, and will not load")
+    Path("a b/main.cu").touch()
+    done = faulted(under(*command, gpus=["8.0"]), "a b/app has code that does not load on 8.0")
+    assert "old." in done.says("old_kernel(int*)").err.split("Not rebuilt")[1].splitlines()[0]
+    fine(follow_advice(done, "build afresh: "), "a b/app loads on 8.0")
+    assert images("a b/app") == expand("80")
+
+
+def test_code_that_was_left_alone_is_no_fault_beside_code_that_loads():
+    kernel("main.cu", main=True)
+    kernel("hopper.cu")
+    makefile(
+        ("app: main.o hopper.o", "NVCC $^ -o $@"),
+        ("only.so: hopper.o", "NVCC -shared $^ -o $@"),
+        ("hopper.o: hopper.cu", "NVCC -arch=sm_90a -Xcompiler -fPIC -c $<"),
+        ("main.o: main.cu", "NVCC -arch=sm_80 -c $<"),
+    )
+    done = fine(under("make", "app", "only.so"), "app loads on 8.6", "only.so has code only for")
+    assert "Part of" not in done.err
+    Path("app").unlink()
+    fine(under("make", "app"), "Part of app is only for sm_90a")
+    Path("only.so").unlink()
+    faulted(
+        under("make", "only.so"), "only.so has code that does not load", "turn on the project's"
+    )
+
+
+def test_a_step_that_escapes_the_hook_is_found_out():
+    kernel("a.cu")
+    kernel("b.cu")
+    compiler = shlex.quote(nvcc())
+    done = shell(f'{compiler} -c a.cu; env -i PATH="$PATH" {compiler} -arch=sm_90 -c b.cu')
+    faulted(done, "1 nvcc call built", "b.o has code that does not load", "clears the environment")
+    assert images("a.o") == ONLY_86
+    fine(under("env", "-i", "true"), "no nvcc call was seen", "Under env -i")
+    fine(under("true"), "no nvcc call was seen", "nothing was out of date")
+
+
+def test_outputs_are_found_wherever_the_build_works(tmp_path, misfit):
+    compiler = stand_in()
+    for name in "here/.libs", "there/src", "there/bin", "scratch/objects", "stage":
+        Path(name).mkdir(parents=True)
+    Path("here/build").symlink_to(tmp_path / "scratch")
+    scripts = {
+        ".libs/a.so": f"cp -p {misfit} .libs/a.so",
+        "there/bin/app": f"cd ../there; (cd src; {compiler} a.cu; true); cp {misfit} bin/app",
+        "scratch/app": f"{compiler} a.cu -o build/objects/a.o; cp {misfit} build/app",
+        "lib.a": f"ar rc lib.a {misfit}",
+    }
+    for output, script in scripts.items():
+        faulted(shell(script, cwd="here"), f"{output} has code that does not load on 8.6")
+    faulted(under("cp", misfit, "../stage", cwd="here"), "stage/libk.so has code")
+    assert shell(f"cp {misfit} w.so", CUDA_ARCH_CHECK="warn").says("Warning: w.so has").code == 0
+
+
+def test_files_that_it_did_not_write_are_no_fault(misfit):
+    shutil.copy(misfit, "before.so")
+    Path("other").mkdir()
+    shutil.copy(misfit, "other")
+    fine(under("true"), "date from an earlier build")
+    good = host(Path("seed/libgood.so").absolute(), 80, "-shared")
+    done = fine(shell(f"{stand_in()} a.cu; cp {good} new.so"), "new.so loads", "before.so dates")
+    assert "other" not in done.err
+    fine(shell(f"head -c 200 {misfit} >cut.so"), "cut.so was not judged")
+
+
+@pytest.mark.parametrize("site", ["target", "../venv/lib/python3.11/site-packages"])
+def test_of_python_packages_only_those_built_here_are_judged(tmp_path, misfit, site):
+    Path("project").mkdir()
+
+    def install(name, tag):
+        info = f"{site}/{name}-1.dist-info"
+        script = f"mkdir -p {info}; cp {misfit} {site}/{name}.so; echo {name}.so,, >{info}/RECORD"
+        script += f"; echo Tag: py3-none-{tag} >{info}/WHEEL"
+        return shell(script, cwd="project", VIRTUAL_ENV=tmp_path / "venv")
+
+    fine(install("public", "manylinux_2_28_x86_64"), "downloaded wheels (public)", "cuda-arch env")
+    faulted(install("own", "linux_x86_64"), "own.so has code that does not load")
+
+
+def test_two_builds_in_one_folder_do_not_blame_each_other(misfit):
+    os.mkfifo("wrote")
+    os.mkfifo("started")
+    other = line("sh", "-c", f"read x <started; cp {misfit} b.so; echo >wrote", gpus=["9.0"])
+    with subprocess.Popen(other) as process:
+        fine(shell("echo >started; read x <wrote"), "b.so was not judged: another")
+        assert process.wait() == 0
+    faulted(shell(f"cp {misfit} b.so"))
+
+
+def test_names_from_the_build_stay_text(misfit):
+    name = "a\x1b[2J\n\\n"
+    Path(name).mkdir()
+    done = under("sh", "-c", f'cd "$0"; {stand_in()} a.cu; cp {misfit} k.so', name)
+    assert "\x1b" not in faulted(done, "1 nvcc call built", "a?[2J?\\n/k.so").err
+
+
+def test_a_command_that_empties_the_temporary_folder_gets_no_count(tmp_path):
+    Path("temp").mkdir()
+    done = shell(f"{stand_in()} a.cu; rm -r temp/*", TMPDIR=tmp_path / "temp")
+    assert "built for" not in done.says("cannot be counted").err
+
+
+def test_check_offers_the_command(misfit):
+    done = cuda_arch("check", misfit, "--gpu", "8.6", "--gpu", "T4")
+    done.says("`cuda-arch build --gpu 8.6 --gpu 7.5 --`")
+    nvidias = shutil.copy(misfit, "libcublas.so.13")
+    assert "cuda-arch build" not in cuda_arch("check", nvidias, "--gpu", "8.6").out
+    assert "cuda-arch build" not in cuda_arch("check", misfit, "--gpu=3.0", "--gpu=12.0").out
