@@ -50,14 +50,15 @@ std::optional<MemberList> list_of(const Source& file, uint64_t at) {
 }
 
 std::optional<MemberList> find_list(const Source& file) {
-  // A comment of up to 64 KiB may follow the end record. Few files have one, and find is faster
-  // than rfind.
+  // A comment of up to 64 KiB may follow the end record. Every program is searched for one, and
+  // find is many times as fast as rfind.
   const uint64_t start = file.size() - std::min<uint64_t>(file.size(), 22 + 65535);
   const std::string tail = file.peek(start, file.size());
-  if (!contains(tail, kEnd.substr(2)))
-    return std::nullopt;
-  for (size_t at = tail.rfind(kEnd); at != Text::npos; at = Text(tail).substr(0, at).rfind(kEnd))
-    if (std::optional<MemberList> list = list_of(file, start + at))
+  std::vector<size_t> ends;
+  for (size_t at = tail.find(kEnd); at != Text::npos; at = tail.find(kEnd, at + 1))
+    ends.push_back(at);
+  for (auto at = ends.rbegin(); at != ends.rend(); ++at)
+    if (std::optional<MemberList> list = list_of(file, start + *at))
       return list;
   return std::nullopt;
 }
