@@ -71,13 +71,17 @@ class Run:
         return self.says(*texts)
 
 
-def run(*command, env=None, cwd=None):
-    """Runs a command without the caller's own CUDA settings, and by default without a driver."""
+def environment(env=None):
+    """Without the caller's own CUDA settings, and by default without a driver."""
     foreign = ("CUDA_ARCH_", "CUDAARCHS", "CONDA_BUILD", "CIBUILDWHEEL", "CUDA_VISIBLE", "NVCC_")
     base = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
+    return base | (driver() if env is None else env)
+
+
+def run(*command, env=None, cwd=None):
     done = subprocess.run(
         [str(word) for word in command],
-        env=base | (driver() if env is None else env),
+        env=environment(env),
         cwd=cwd,
         capture_output=True,
         encoding="utf-8",

@@ -108,6 +108,9 @@ add_library(
   report/text.cpp
   options/options.cpp
   child/child.cpp
+  child/child_${system}.cpp
+  child/places.cpp
+  child/places_${system}.cpp
   detect/command.cpp
   detect/report.cpp
   check/command.cpp
@@ -140,6 +143,17 @@ add_library(
   build/command_${system}.cpp
   build/objections.cpp
   build/records.cpp
+  run/command.cpp
+  run/fault.cpp
+  run/inquiry.cpp
+  run/json.cpp
+  run/judged.cpp
+  run/listener/process_${system}.cpp
+  run/logged.cpp
+  run/owners.cpp
+  run/processes.cpp
+  run/text.cpp
+  run/watch.cpp
   verify/parts.cpp
   verify/plan.cpp
   verify/verify.cpp
@@ -153,7 +167,7 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
 endif()
 set_target_properties(cuda_arch_core PROPERTIES UNITY_BUILD_MODE GROUP)
 get_target_property(sources cuda_arch_core SOURCES)
-list(FILTER sources EXCLUDE REGEX "^(base/system_|binary/archive/sequence|gpu/detect)")
+list(FILTER sources EXCLUDE REGEX "_${system}.cpp$|^(binary/archive/sequence|gpu/detect)")
 set_property(SOURCE ${sources} PROPERTY UNITY_GROUP UnifiedSource)
 target_compile_features(cuda_arch_core PUBLIC cxx_std_17)
 target_include_directories(cuda_arch_core PUBLIC .)
@@ -166,8 +180,13 @@ target_link_libraries(
 )
 
 include(child/Carry.cmake)
-if(NOT WIN32)
-  target_sources(cuda_arch_core PRIVATE child/child_linux.cpp child/places_linux.cpp)
+cuda_arch_carry(
+  kListenerLibrary cuda_arch_listener run/listener/listener.cpp run/listener/host_${system}.cpp
+  run/listener/process_${system}.cpp
+)
+target_link_libraries(cuda_arch_listener PRIVATE ${CMAKE_DL_LIBS})
+if(NOT WIN32) # the driver keeps a pointer into it
+  target_link_options(cuda_arch_listener PRIVATE LINKER:-z,nodelete)
 endif()
 if(NOT WIN32)
   foreach(name IN ITEMS environment intercept outputs review shared summary toolkits words)

@@ -11,6 +11,7 @@
 #include "env/command.hpp"
 #include "gpu/detect.hpp"
 #include "module/command.hpp"
+#include "run/command.hpp"
 #include "verify/verify.hpp"
 
 namespace {
@@ -21,6 +22,7 @@ constexpr const char* kExamples = R"help(Examples:
   cuda-arch build -- make                       build any project for exactly this GPU
   cuda-arch inspect libfoo.so                   the device code in a file
   cuda-arch check ./app                         will it run here?
+  cuda-arch run -- python train.py              which kernel did not run, and whose is it?
   cuda-arch check foo.whl --gpu T4 --gpu 9.0 --driver 12.4
   cuda-arch check ./app --machine report.txt    against pasted nvidia-smi output
   cuda-arch coverage foo.whl                    which GPUs does it run on, and at what size?
@@ -37,7 +39,7 @@ void add_list(CLI::App* command, const char* option, const char* type, cuda_arch
 
 // Takes the user's own command off the end, so that none of its words is read as ours.
 cuda_arch::Strings take_command(cuda_arch::Strings& arguments) {
-  if (arguments.empty() || !cuda_arch::is_one_of(arguments[0], {"build"}))
+  if (arguments.empty() || !cuda_arch::is_one_of(arguments[0], {"build", "run"}))
     return {};
   const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
   const cuda_arch::Strings command(dashes + (dashes != arguments.end()), arguments.end());
@@ -109,6 +111,15 @@ int run(cuda_arch::Strings arguments) {
                       "Pass a file of which any part loads");
   for (CLI::App* command : {detect, inspect, check, env, coverage})
     command->add_flag("--json", options.json, "Print JSON");
+  CLI::App* watched =
+      app.add_subcommand("run", "Run -- COMMAND, and name each kernel that did not run");
+  watched->add_flag("--stop", options.stop, "End a process at its first such fault");
+  watched
+      ->add_option_function<std::string>(
+          "--json", [&](const std::string& text) { options.report_file = text; },
+          "Write a report there; - is stdout")
+      ->type_name("FILE");
+  watched->footer("Examples:\n  cuda-arch run -- ./app\n  cuda-arch run --stop -- python train.py");
   std::string plan;
   CLI::App* verify = app.add_subcommand("verify", "For the module's cuda_arch_verify")->group("");
   verify->add_option("plan", plan)->required();
@@ -134,6 +145,8 @@ int run(cuda_arch::Strings arguments) {
     return run_build(options);
   if (*module)
     return cuda_arch::run_module(CUDA_ARCH_VERSION);
+  if (*watched)
+    return end_as(run_watched(options));
   if (*verify)
     return cuda_arch::run_verify(plan);
   std::fputs(app.help().c_str(), stderr);

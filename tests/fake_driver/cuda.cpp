@@ -1,4 +1,8 @@
-// The few calls of the CUDA driver API that the probe makes.
+// The few calls of the CUDA driver API that the probe and the listener make. With WITHOUT_LOG it is
+// a driver from before 575.
+#include <utility>
+
+#include "loader.hpp"
 #include "script.hpp"
 
 namespace {
@@ -16,6 +20,18 @@ std::vector<fake::Gpu> visible() {
   return some;
 }
 
+using LogCallback = void (*)(void* data, int level, char* message, size_t length);
+std::vector<std::pair<LogCallback, void*>> subscribers;
+
+void inject() {
+  static bool is_done = false;
+  const std::string path = fake::path_in("CUDA_INJECTION64_PATH");
+  if (std::exchange(is_done, true) || path.empty())
+    return;
+  if (const auto start = fake::function<int()>(fake::load(path), "InitializeInjection"))
+    start();
+}
+
 } // namespace
 
 extern "C" {
@@ -27,9 +43,27 @@ int cuDriverGetVersion(int* version) {
   return 0;
 }
 
+#ifndef WITHOUT_LOG
+int cuLogsRegisterCallback(LogCallback callback, void* data, void** /*handle*/) {
+  subscribers.emplace_back(callback, data);
+  return 0;
+}
+#endif
+
+// Not the real driver's: writes a line to its log, cut as it would be.
+void fakeLog(const char* text) {
+  std::string line = std::string(text).substr(0, 255);
+  for (const auto& [callback, data] : subscribers)
+    callback(data, 0, line.data(), line.size());
+}
+
 int cuInit(unsigned /*flags*/) {
-  const int status = fake::start("cuInit", "FAKE_CUDA_STATUS");
-  return status == 0 && visible().empty() ? 100 : status;
+  inject();
+  int status = fake::start("cuInit", "FAKE_CUDA_STATUS");
+  status = status == 0 && visible().empty() ? 100 : status;
+  if (status)
+    fakeLog(("Returning " + std::to_string(status) + " (CUDA_ERROR) from cuInit").c_str());
+  return status;
 }
 
 int cuDeviceGetCount(int* count) {

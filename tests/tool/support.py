@@ -80,7 +80,8 @@ def ptx(target, kernel="k"):
 def fatbin(target, kernel="k"):
     """A fatbin of PTX, made at once, for tests that are about what surrounds it."""
     text = ptx(target, kernel).ljust(128, b"\0")
-    image = struct.pack("<HHIQ8xHHI32x", 1, 0x101, 64, len(text), 0, 8, target) + text
+    number, flags = int(str(target).removesuffix("a")), 0x100000 * str(target).endswith("a")
+    image = struct.pack("<HHIQ8xHHI8xQ16x", 1, 0x101, 64, len(text), 0, 8, number, flags) + text
     return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(image)) + image
 
 

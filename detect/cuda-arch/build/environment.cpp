@@ -7,6 +7,7 @@
 #include "build/preload.hpp"
 #include "build/toolkits.hpp"
 #include "build/words.hpp"
+#include "child/child.hpp"
 #include "env/disk.hpp"
 
 namespace cuda_arch {

@@ -10,6 +10,7 @@
 #include "build/preload.hpp"
 #include "build/shared.hpp"
 #include "build/toolkits.hpp"
+#include "child/child.hpp"
 #include "env/disk.hpp"
 #include "gpu/table.hpp"
 

@@ -12,6 +12,7 @@
 #include "binary/format.hpp"
 #include "build/toolkits.hpp"
 #include "build/words.hpp"
+#include "child/child.hpp"
 #include "env/disk.hpp"
 #include "env/metadata.hpp"
 #include "verdict/vendor.hpp"

@@ -91,17 +91,6 @@ Nvcc ask_nvcc(const std::string& program, const std::string& name) {
   return nvcc;
 }
 
-std::string find_program(const std::string& word) {
-  if (contains(word, "/"))
-    return word;
-  const std::string path = system::variable("PATH");
-  for (const Text folder : split(path, ':'))
-    if (const fs::path file = fs::path(folder) / word;
-        access(file.c_str(), X_OK) == 0 && is_file(file))
-      return file.string();
-  return "";
-}
-
 std::optional<Nvcc> suitable_installed_nvcc(const Gpus& gpus) {
   std::optional<Nvcc> best;
   for (const std::string& file : installed_nvccs()) {

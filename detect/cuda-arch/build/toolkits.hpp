@@ -9,9 +9,6 @@ namespace cuda_arch {
 // version is 0.0 if the answer is not nvcc's.
 Nvcc ask_nvcc(const std::string& program, const std::string& name);
 
-// The file that a command's first word names, or nothing.
-std::string find_program(const std::string& word);
-
 // The newest toolkit in the usual places that suits all the GPUs.
 std::optional<Nvcc> suitable_installed_nvcc(const Gpus& gpus);
 

@@ -25,6 +25,9 @@ struct Ending {
   Ending with_fault(bool found) const;
 };
 
+// The file that a command's first word means, or nothing.
+std::string find_program(const std::string& word);
+
 // There is at most one at a time. While it lives, signals that are sent to us go to it instead.
 class Child {
 public:

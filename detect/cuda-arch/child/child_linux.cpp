@@ -126,12 +126,6 @@ std::optional<Ending> Child::wait_for(std::chrono::milliseconds longest, int des
   return ending;
 }
 
-Ending Child::wait() {
-  while (true)
-    if (const std::optional<Ending> ended = wait_for(std::chrono::hours(1)))
-      return *ended;
-}
-
 int end_as(const Ending& ending) {
   if (ending.signal) {
     std::fflush(nullptr);

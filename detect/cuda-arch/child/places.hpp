@@ -18,6 +18,10 @@ using CarriedLinks = std::map<std::string, std::string>;
 // Throws if there is no such place.
 std::string lasting_folder(const CarriedFiles& files, const CarriedLinks& links = {});
 
+// What the systems' versions of that share.
+std::string folder_name(const CarriedFiles& files);
+bool holds_bytes(const std::string& file, Text bytes);
+
 // A new folder that only this user can enter. It goes, with all that is in it, when this does.
 class RunFolder {
 public:

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <fstream>
 
 #include "base/system.hpp"
 #include "child/places.hpp"
@@ -57,13 +56,6 @@ void make_safe_folder(const fs::path& folder) {
   }
 }
 
-bool holds(const fs::path& file, Text bytes) {
-  std::string found(bytes.size() + 1, '\0');
-  std::ifstream stream(file, std::ios::binary);
-  stream.read(found.data(), static_cast<std::streamsize>(found.size()));
-  return Text(found.data(), static_cast<size_t>(stream.gcount())) == bytes;
-}
-
 // Another run may be loading the file, or writing it too.
 void replace_whole(const fs::path& file, Text bytes) {
   std::string draft = file.string() + ".XXXXXX";
@@ -77,8 +69,8 @@ void replace_whole(const fs::path& file, Text bytes) {
   }
 }
 
-std::string fill_place(const std::string& place, const std::string& name,
-                       const CarriedFiles& files, const CarriedLinks& links) {
+std::string fill_place(const std::string& place, const std::string& name, const CarriedFiles& files,
+                       const CarriedLinks& links) {
   std::error_code failed;
   const fs::path folder = fs::weakly_canonical(place, failed) / name;
   if (failed)
@@ -91,7 +83,7 @@ std::string fill_place(const std::string& place, const std::string& name,
     throw Error("it is mounted noexec");
   for (const auto& [path, bytes] : files) {
     const fs::path file = folder / path;
-    if (!holds(file, bytes)) {
+    if (!holds_bytes(file.string(), bytes)) {
       make_safe_folder(file.parent_path());
       replace_whole(file, bytes);
     }
@@ -110,13 +102,10 @@ std::string fill_place(const std::string& place, const std::string& name,
 } // namespace
 
 std::string lasting_folder(const CarriedFiles& files, const CarriedLinks& links) {
-  size_t hash = 0;
-  for (const auto& [path, bytes] : files)
-    hash = (hash * 31 + std::hash<Text>()(path)) * 31 + std::hash<Text>()(bytes);
   Strings refusals;
   for (const std::string& place : lasting_places()) {
     try {
-      return fill_place(place, std::to_string(hash), files, links);
+      return fill_place(place, folder_name(files), files, links);
     } catch (const Error& error) {
       refusals.push_back(place + " (" + error.what() + ")");
     }
@@ -132,11 +121,6 @@ RunFolder::RunFolder() {
       return;
   }
   throw Error("cannot make a temporary folder. Set TMPDIR to a folder that you can write");
-}
-
-RunFolder::~RunFolder() {
-  std::error_code ignored;
-  fs::remove_all(folder, ignored);
 }
 
 } // namespace cuda_arch

@@ -13,6 +13,8 @@ struct Options {
   Strings command; // all after --
   std::optional<std::string> driver;
   std::optional<std::string> prefix;
+  std::optional<std::string> report_file;
+  bool stop = false;
   bool require_code = false;
   bool strict = false;
   bool allow_partial = false;

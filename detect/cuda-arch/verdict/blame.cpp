@@ -23,6 +23,12 @@ bool has_weaker_claim(const Case* one, const Case* other) {
 Suspect::Suspect(Binary subject, const Gpu& gpu)
     : binary(std::move(subject)), opener(binary), cases(cases_on(gpu, binary, opener)) {}
 
+bool Suspect::is_refused() {
+  return opener.any_that_matters(cases, fails) &&
+         (!opener.any_that_matters(cases, passes) ||
+          std::any_of(cases.begin(), cases.end(), [](const Case& each) { return each.needed; }));
+}
+
 Strings Suspect::matches(const Fatbin& fatbin, const Sought& sought) {
   auto known = kernels.find(&fatbin);
   if (known == kernels.end())

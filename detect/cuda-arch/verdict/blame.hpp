@@ -27,6 +27,8 @@ public:
   Suspect& operator=(const Suspect&) = delete;
 
   const Binary& file() const { return binary; }
+  // Whether `check` refuses the file for its code.
+  bool is_refused();
   // Nothing if no fatbin that fails holds the code.
   std::optional<Blame> failing(const Sought& sought);
   // Nothing if no fatbin that should load holds it.

@@ -1,0 +1,115 @@
+#include "run/inquiry.hpp"
+
+#include "gpu/table.hpp"
+#include "report/advice.hpp"
+#include "run/listener/process.hpp"
+#include "run/listener/protocol.hpp"
+#include "verdict/vendor.hpp"
+
+namespace cuda_arch {
+namespace {
+
+std::unique_ptr<Suspect> open_suspect(const std::string& path, const Gpu& gpu) {
+  std::unique_ptr<Suspect> suspect;
+  Visitor visitor;
+  visitor.found = [&](const Binary& binary) {
+    if (binary.path == path)
+      suspect = std::make_unique<Suspect>(binary, gpu);
+  };
+  visitor.failed = [](const std::string&, const std::string&) {};
+  visitor.unread = [](const std::string&, const std::string&, bool) {};
+  visitor.replaced = [](const std::set<std::string>&) {};
+  try {
+    scan(path, Source::open(path), /*named=*/true, visitor);
+  } catch (const Error&) {
+    return nullptr;
+  }
+  return suspect;
+}
+
+// Its build is PyTorch's, which takes no notice of CMake's list.
+bool extends_torch(const std::string& path) {
+  try {
+    const Strings needed = read_needs(Source::open(path)).libraries;
+    return std::count(needed.begin(), needed.end(), "libtorch_python.so") ||
+           std::count(needed.begin(), needed.end(), "libc10.so");
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// For a file that no package owns.
+std::string own_remedy(const File& file, const Problem& problem, const Gpu& gpu) {
+  std::string way = remedy(file, problem, gpu);
+  if (problem.reason != Outcome::not_covered || is_nvidias(file.path))
+    return way;
+  if (extends_torch(file.path))
+    way = "rebuild with " + replace_all(known("torch").setting, "{8.6}", dotted(gpu.capability));
+  const List list = built_for(problem);
+  const auto is_plain = [](const Code& code) { return code.variant == Variant::plain; };
+  const bool can_force = std::any_of(list.begin(), list.end(), is_plain); // not a and f code
+  const std::string offer = can_force ? build_offer({gpu}) : "";
+  return offer.empty() ? way : way + ", or build under " + offer;
+}
+
+} // namespace
+
+const Detected& Inquiry::machine(const Process& process, int start_error) {
+  Viewpoint viewpoint;
+  viewpoint.library = process.driver;
+  viewpoint.start_error = start_error;
+  if (const auto mask = process.settings.find(listener::kMask); mask != process.settings.end())
+    viewpoint.mask = mask->second;
+  const auto [known, is_new] =
+      machines.try_emplace({viewpoint.library, viewpoint.mask, start_error});
+  if (is_new)
+    known->second = detect_from(viewpoint);
+  return known->second;
+}
+
+Gpus Inquiry::gpus(const Process& process) {
+  Gpus distinct;
+  for (Gpu gpu : machine(process).gpus) {
+    if (process.cuda)
+      gpu.driver.cuda = process.cuda;
+    add_gpu(distinct, gpu);
+  }
+  return distinct;
+}
+
+Suspect* Inquiry::suspect(const LoadedFile& file, const Gpu& gpu) {
+  const auto [known, is_new] = suspects.try_emplace({file, gpu.capability});
+  if (is_new && is_unchanged(file))
+    known->second = open_suspect(file.path, gpu);
+  return known->second.get();
+}
+
+Owner Inquiry::explain_problem(Fault& fault, const Problem& problem, const Gpu& gpu) {
+  const Process* user = fault.processes.empty() ? nullptr : *fault.processes.begin();
+  Owner owner = owners.find(fault.source.path, user, gpu, &problem);
+  fault.holds = true;
+  fault.gpu = gpu;
+  fault.problem = problem;
+  fault.reason = name(problem.reason);
+  fault.cause = cause(problem, gpu);
+  fault.built_for = built_for(problem);
+  fault.package = owner.package;
+  fault.remedies =
+      owner.remedies.empty() ? Strings{own_remedy(fault.file, problem, gpu)} : owner.remedies;
+  return owner;
+}
+
+bool is_unchanged(const LoadedFile& file) {
+  return file.stamp && listener::stamp_of(file.path.c_str()) == file.stamp;
+}
+
+Fault start_fault(const Detected& machine) {
+  Fault fault;
+  fault.reason = machine.broken ? "driver-broken" : "no-gpu";
+  fault.cause = machine.problem;
+  if (!machine.fix.empty() || machine.broken)
+    fault.remedies = {machine.fix.empty() ? fix_for("broken") : machine.fix};
+  return fault;
+}
+
+} // namespace cuda_arch

@@ -1,0 +1,233 @@
+// The library that the driver loads into each process under `cuda-arch run`. It passes on what the
+// driver's log says of code that does not load, and leaves all else to the program.
+//
+// It takes no lock, as the driver may hold one of its own and the process may fork at any time.
+#include <strings.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+
+#include "run/listener/host.hpp"
+#include "run/listener/log_lines.hpp"
+#include "run/listener/process.hpp"
+#include "run/listener/protocol.hpp"
+#include "run/listener/writer.hpp"
+
+namespace cuda_arch::listener {
+namespace {
+
+constexpr int kFrames = 48;
+
+// Set on arrival.
+const char* records_path;
+int cuda_version;
+bool has_callback;
+bool stops;
+void* in_driver;
+
+std::atomic<uint64_t> announced_process; // a fork has to announce itself anew
+std::atomic<uint64_t> announced_generation;
+std::array<std::atomic<uint64_t>, 1024> sent; // hashes, as a loop may fail a million times
+
+// What the log has said on one thread since a call last returned an error.
+struct Attempt {
+  int capability;
+  bool is_cut;
+  char kernel[kLongestLine];
+};
+thread_local Attempt attempt;
+
+template <typename Function>
+Function* as(void* address) {
+  return reinterpret_cast<Function*>(address);
+}
+
+int leading_number(const char* text) {
+  return static_cast<int>(std::strtoul(text, nullptr, 10) % 1000000);
+}
+
+void add_arrival(Writer& writer) {
+  writer.record(kArrived).number(static_cast<uint64_t>(cuda_version)).number(has_callback);
+  writer.number(reinterpret_cast<uintptr_t>(in_driver));
+  for (const char* name : kSettings)
+    if (char* value = copy_variable(name)) {
+      writer.record(kSetting).text(name).text(value);
+      std::free(value);
+    }
+}
+
+void add_files(Writer& writer) {
+  const auto add = [](const Mapping& mapping, void* to) {
+    Writer& record = static_cast<Writer*>(to)->record(kFile);
+    record.number(mapping.start).number(mapping.end);
+    record.number(mapping.stamp).text(mapping.path);
+  };
+  each_mapping(kSelf, add, &writer.record(kFiles));
+}
+
+// Sends what is new of the process and its files, and then what `add` writes.
+template <typename Add>
+bool send(uint64_t generation, Add add) {
+  const uint64_t process = own_process();
+  const bool is_new = process != announced_process;
+  Writer writer(process, birth_of(kSelf));
+  if (is_new)
+    add_arrival(writer);
+  if (is_new || generation != announced_generation)
+    add_files(writer);
+  add(writer);
+  if (!writer.finish(append_records))
+    return false;
+  announced_process = process;
+  announced_generation = generation;
+  return true;
+}
+
+void send_files() {
+  const uint64_t generation = library_generation();
+  if (own_process() != announced_process || generation != announced_generation)
+    send(generation, [](Writer&) {});
+}
+
+void send_failure(int status, const char* call) {
+  void* frames[kFrames];
+  const int depth = read_stack(frames, kFrames);
+  const uint64_t generation = library_generation();
+
+  uint64_t hash = own_process();
+  const auto mix = [&](uint64_t value) { hash = (hash ^ hash >> 29 ^ value) * 0x9E3779B97F4A7C15; };
+  mix(generation);
+  mix(static_cast<uint64_t>(status) << 32 | static_cast<uint64_t>(attempt.capability));
+  for (const char* letter = attempt.kernel; *letter; ++letter)
+    mix(static_cast<unsigned char>(*letter));
+  for (int i = 0; i < depth; ++i)
+    mix(reinterpret_cast<uintptr_t>(frames[i]));
+  std::atomic<uint64_t>& slot = sent[(hash >> 32) % sent.size()];
+  if (slot == hash)
+    return;
+
+  const auto add_failure = [&](Writer& writer) {
+    writer.record(kFailure).number(own_thread()).number(static_cast<uint64_t>(attempt.capability));
+    writer.number(static_cast<uint64_t>(status)).text(call);
+    writer.text(attempt.kernel).number(attempt.is_cut);
+    for (int i = 0; i < depth; ++i)
+      writer.number(reinterpret_cast<uintptr_t>(frames[i]));
+  };
+  if (!send(generation, add_failure))
+    std::fputs("cuda-arch: CUDA code did not load, and the record of it cannot be written\n",
+               stderr);
+  slot = hash;
+}
+
+void note_kernel(const char* rest) {
+  const size_t size = std::strcspn(rest, ")");
+  std::memcpy(attempt.kernel, rest, size);
+  attempt.kernel[size] = '\0';
+  attempt.is_cut = rest[size] == '\0';
+}
+
+void on_return(const char* rest) {
+  const int status = leading_number(rest);
+  const char* call = std::strstr(rest, kReturnCall);
+  call = call ? past(call, kReturnCall) : "";
+  if (status &&
+      (is_load_error(status) || is_start(call) || (attempt.capability && needs_code(call)))) {
+    send_failure(status, call);
+    if (stops)
+      end_process();
+  }
+  attempt.capability = 0;
+}
+
+void on_line(const char* line) {
+  const char* kernel = past(line, kKernelLine);
+  if (kernel && !is_internal(kernel)) {
+    note_kernel(kernel);
+    if (attempt.capability)
+      send_failure(0, "");
+    return;
+  }
+  if (const char* rest = past(line, kReturnLine))
+    on_return(rest);
+  // A kernel's name counts only for the line that follows it.
+  attempt.kernel[0] = '\0';
+  attempt.is_cut = false;
+  if (const char* rest = past(line, kNoCodeLine)) {
+    attempt.capability = leading_number(rest);
+    send_failure(0, "");
+  }
+}
+
+void on_log(void* /*data*/, int /*level*/, char* message, size_t length) {
+  const int saved = errno;
+  char line[kLongestLine];
+  const size_t size = strnlen(message, length < sizeof line ? length : sizeof line - 1);
+  std::memcpy(line, message, size);
+  line[size] = '\0';
+  line[std::strcspn(line, "\n")] = '\0';
+  on_line(line);
+  errno = saved;
+}
+
+// Under eager loading even a sound program has failures, which only the program can sort out.
+bool is_to_stop() {
+  char* asked = copy_variable(kStopVariable);
+  bool stop = asked != nullptr;
+  std::free(asked);
+  for (const char* name : kLoadingModes) {
+    char* mode = copy_variable(name);
+    stop = stop && !(mode && strcasecmp(mode, kEager) == 0);
+    std::free(mode);
+  }
+  return stop;
+}
+
+void listen() {
+  records_path = copy_variable(kRecordsVariable);
+  if (!records_path || !open_records(records_path))
+    return;
+  void* frame = nullptr;
+  read_stack(&frame, 1); // the first call loads a library, which could deadlock in the callback
+  stops = is_to_stop();
+  in_driver = driver_function("cuDriverGetVersion");
+  if (in_driver)
+    as<int(int*)>(in_driver)(&cuda_version);
+  void* handle = nullptr;
+  if (void* subscribe = driver_function("cuLogsRegisterCallback"))
+    has_callback =
+        as<int(decltype(on_log)*, void*, void**)>(subscribe)(on_log, nullptr, &handle) == 0;
+  send_files();
+}
+
+int start_holder() {
+  char* holder = copy_variable(kHolderVariable);
+  void* start = holder ? library_function(holder, "InitializeInjection") : nullptr;
+  std::free(holder);
+  return start ? as<int()>(start)() : 1;
+}
+
+__attribute__((destructor)) void leave() {
+  if (own_process() == announced_process)
+    send_files();
+}
+
+} // namespace
+} // namespace cuda_arch::listener
+
+#ifdef _WIN32
+#define CUDA_ARCH_EXPORT __declspec(dllexport)
+#else
+#define CUDA_ARCH_EXPORT __attribute__((visibility("default")))
+#endif
+
+// The driver calls this within cuInit.
+extern "C" CUDA_ARCH_EXPORT int InitializeInjection() {
+  using namespace cuda_arch::listener;
+  static std::atomic<bool> has_arrived; // the holder of the slot may chain to us in turn
+  if (has_arrived.exchange(true))
+    return 1;
+  const int result = start_holder();
+  listen();
+  return result;
+}

@@ -1,0 +1,232 @@
+#include "run/logged.hpp"
+
+#include "binary/runtime.hpp"
+#include "report/remedies.hpp"
+#include "run/listener/log_lines.hpp"
+#include "run/listener/protocol.hpp"
+#include "verdict/explain.hpp"
+#include "verdict/vendor.hpp"
+
+namespace cuda_arch {
+namespace {
+
+// An earlier runtime loads all of its code when it starts.
+constexpr Version kFirstLazyRuntime{11, 7};
+
+// The first of the variables that the process has turned on, or nothing.
+template <typename Names>
+std::string turned_on(const Process& process, const Names& names) {
+  for (const char* name : names)
+    if (process.settings.count(name) && !is_one_of(process.settings.at(name), {"", "0"}))
+      return name;
+  return {};
+}
+
+struct Culprit {
+  LoadedFile source;
+  Gpu gpu;
+  Suspect* suspect;
+  Blame blame;
+};
+
+class Explanation {
+public:
+  Explanation(const LoggedFailure& logged, Inquiry& shared)
+      : failure(logged), process(*logged.process), inquiry(shared),
+        sought{logged.kernel, logged.is_cut, listener::takes_code(logged.call.c_str())},
+        forcer(turned_on(process, listener::kJitForcers)),
+        disabler(turned_on(process, listener::kJitDisablers)) {}
+
+  // Under eager loading, most failures are known not to count without opening a file.
+  bool is_eager_noise() const {
+    const bool by_setting = !forcer.empty() || !disabler.empty();
+    return process.is_eager() && !sought.as_data &&
+           (is_from_nvidia() || !failure.error || (sought.kernel.empty() && !by_setting));
+  }
+
+  // Without the GPU in the log, those on which the process has failed before are the likeliest.
+  void find_culprit() {
+    for (const Gpu& gpu : inquiry.gpus(process))
+      if (!failure.capability || gpu.capability == failure.capability)
+        gpus.insert(has_failed_on(gpu) ? gpus.begin() : gpus.end(), gpu);
+    if (gpus.empty())
+      gpus = {make_gpu("", failure.capability, Driver{process.cuda, ""})};
+
+    for (const auto search : {&Suspect::failing, &Suspect::loading}) {
+      // Code that should load is blamed only if it has the kernel, or a setting explains it.
+      if (search == &Suspect::loading && sought.kernel.empty() && !is_due_to_jit())
+        return;
+      if (failure.asker && holds(*failure.asker, search))
+        return;
+      // A program can launch the kernel of a library, given its address.
+      if (!sought.kernel.empty())
+        for (const LoadedFile& file : process.files)
+          if (!is_nvidias(file.path) && holds(file, search))
+            return;
+    }
+  }
+
+  // Whether the driver may have tried the code although nobody wanted it.
+  std::optional<Doubt> doubt() {
+    if (process.is_eager() && culprit && culprit->blame.problem)
+      return is_needed_code() ? std::nullopt : std::optional(Doubt::eager);
+    if (failure.error || !sought.kernel.empty() || !failure.asker)
+      return std::nullopt;
+    const Version runtime = runtime_of_asker();
+    const bool is_early = is_from_nvidia() || (runtime && runtime < kFirstLazyRuntime);
+    return is_early ? std::optional(Doubt::old_runtime) : std::nullopt;
+  }
+
+  Fault fault() {
+    Fault fault;
+    fault.error = failure.error;
+    fault.processes = {&process};
+    const std::string whole = culprit ? culprit->blame.kernel : "";
+    if (!whole.empty())
+      fault.kernels = {demangle(whole)};
+    else if (!sought.kernel.empty())
+      fault.kernels = {sought.is_cut ? sought.kernel + "..." : demangle(sought.kernel)};
+    fault.source = culprit ? culprit->source : failure.asker.value_or(LoadedFile());
+    fault.file.path = fault.source.path;
+    const Gpu& gpu = culprit ? culprit->gpu : gpus.front();
+    if (culprit)
+      fault.file.format = culprit->suspect->file().format;
+    if (culprit && culprit->blame.problem) {
+      inquiry.explain_problem(fault, *culprit->blame.problem, gpu);
+      return fault;
+    }
+
+    fault.gpu = gpu;
+    fault.holds = culprit.has_value();
+    if (!fault.source.path.empty())
+      fault.package = inquiry.owners.find(fault.source.path, &process, gpu, nullptr).package;
+    explain_error(fault, gpu);
+    if (!culprit && sought.kernel.empty() && !sought.as_data)
+      fault.suspects = others_that_fail(gpu);
+    if (culprit)
+      fault.built_for = culprit->blame.list;
+    if (culprit && culprit->blame.needs_jit)
+      fault.remedies.push_back(rebuild({gpu}));
+    return fault;
+  }
+
+private:
+  const LoggedFailure& failure;
+  const Process& process;
+  Inquiry& inquiry;
+  Sought sought;
+  std::string forcer;
+  std::string disabler;
+  Gpus gpus;
+  std::optional<Culprit> culprit;
+
+  bool is_from_nvidia() const { return failure.asker && is_nvidias(failure.asker->path); }
+
+  bool is_due_to_jit() const {
+    return !forcer.empty() || !disabler.empty() || failure.error == listener::kNoJitCompiler;
+  }
+
+  bool has_failed_on(const Gpu& gpu) const {
+    const std::vector<Fault>& faults = inquiry.findings.faults;
+    return std::any_of(faults.begin(), faults.end(), [&](const Fault& fault) {
+      return fault.processes.count(&process) && fault.gpu &&
+             fault.gpu->capability == gpu.capability;
+    });
+  }
+
+  std::optional<Blame> ask(Suspect* suspect, decltype(&Suspect::failing) search) const {
+    try {
+      return suspect ? (suspect->*search)(sought) : std::nullopt;
+    } catch (const Error& error) {
+      add_once(inquiry.findings.notes, "Not read: " + suspect->file().path + ": " + error.what());
+      return std::nullopt;
+    }
+  }
+
+  bool holds(const LoadedFile& file, decltype(&Suspect::failing) search) {
+    for (const Gpu& gpu : gpus) {
+      Suspect* suspect = gpu.capability ? inquiry.suspect(file, gpu) : nullptr;
+      if (std::optional<Blame> blame = ask(suspect, search)) {
+        culprit = {file, gpu, suspect, std::move(*blame)};
+        return true;
+      }
+    }
+    return false;
+  }
+
+  Strings others_that_fail(const Gpu& gpu) {
+    Strings paths;
+    for (const LoadedFile& file : process.files)
+      if (Suspect* suspect = is_nvidias(file.path) ? nullptr : inquiry.suspect(file, gpu))
+        if (ask(suspect, &Suspect::failing) && suspect->is_refused())
+          paths.push_back(file.path);
+    return paths;
+  }
+
+  bool is_needed_code() {
+    return culprit && culprit->suspect->is_refused() &&
+           !inquiry.owners.find(culprit->source.path, &process, culprit->gpu, nullptr).is_optional;
+  }
+
+  // The name of a shared runtime has only its major version, so the code's toolkit says more.
+  Version runtime_of_asker() {
+    if (culprit && culprit->blame.problem)
+      return culprit->blame.problem->toolkit;
+    const Suspect* asker = failure.asker ? inquiry.suspect(*failure.asker, gpus.front()) : nullptr;
+    return asker ? linked_runtime(asker->file()) : Version();
+  }
+
+  // For code that should load by the rule, or that was not found.
+  void explain_error(Fault& fault, const Gpu& gpu) const {
+    fault.reason = name(Outcome::not_covered);
+    if (failure.error == listener::kJitDisabled || (!failure.error && !disabler.empty())) {
+      fault.cause = "it needs its PTX compiled, and that is turned off";
+      fault.remedies = {"unset " + (disabler.empty() ? listener::kJitDisablers[0] : disabler)};
+    } else if (failure.error == listener::kNoJitCompiler) {
+      fault.reason = "driver-broken";
+      fault.cause = "it needs its PTX compiled, and the driver's compiler is missing";
+      fault.remedies = {"reinstall the driver, or give the container its "
+                        "libnvidia-ptxjitcompiler.so.1"};
+    } else if (!forcer.empty()) {
+      fault.cause = "the driver is told to ignore SASS, and cannot use PTX in its place";
+      fault.remedies = {"unset " + forcer};
+    } else if (failure.error == listener::kPtxTooNew) {
+      fault.reason = name(Outcome::ptx_too_new);
+      fault.cause = "its PTX is too new for a driver for CUDA " + process.cuda.str();
+    } else if (culprit) {
+      fault.cause = "the driver refused code that should suit " + dotted(gpu.capability);
+    } else if (failure.error == listener::kInvalidPtx) {
+      fault.cause = "its PTX is not valid, or is for a newer GPU";
+    } else {
+      fault.cause = "the driver found no code for this GPU";
+    }
+    if (failure.error)
+      fault.cause += " (error " + std::to_string(failure.error) + ")";
+  }
+};
+
+} // namespace
+
+void explain_logged(const LoggedFailure& failure, Inquiry& inquiry, FileJudge& files) {
+  Process& process = *failure.process;
+  if (listener::is_start(failure.call.c_str())) {
+    Fault fault = start_fault(inquiry.machine(process, failure.error));
+    fault.error = failure.error;
+    fault.processes = {&process};
+    inquiry.findings.add(std::move(fault));
+    process.has_started = false;
+    return;
+  }
+  Explanation explanation(failure, inquiry);
+  if (explanation.is_eager_noise()) {
+    files.judge(process, Doubt::eager);
+    return;
+  }
+  explanation.find_culprit();
+  if (const std::optional<Doubt> doubt = explanation.doubt())
+    files.judge(process, doubt);
+  else
+    inquiry.findings.add(explanation.fault());
+}
+
+} // namespace cuda_arch

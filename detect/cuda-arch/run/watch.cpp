@@ -1,0 +1,149 @@
+#include "run/watch.hpp"
+
+#include <utility>
+
+#include "base/system.hpp"
+#include "base/terminal.hpp"
+#include "run/listener/process.hpp"
+#include "run/listener/protocol.hpp"
+#include "run/report.hpp"
+
+namespace cuda_arch {
+
+using namespace std::chrono_literals;
+
+Watch::Watch(const std::string& records_file, const std::string& program, bool stop)
+    : path(records_file), command(program), stops(stop),
+      records(fs::path(records_file), std::ios::binary), inquiry(program) {
+  if (const fs::path around = system::variable(listener::kRecordsVariable); is_file(around)) {
+    outer.rdbuf()->pubsetbuf(nullptr, 0);
+    outer.open(around, std::ios::binary | std::ios::app);
+  }
+}
+
+void Watch::look() {
+  constexpr auto kLongestFailure = 500ms; // from the first line of the log to its last
+  const bool any_ended = Clock::now() >= next_scan && scan_processes();
+  read_records();
+  if (any_ended || Clock::now() > last_record + kLongestFailure)
+    heard.settle();
+  explain_failures();
+  judge_files();
+  if (stops)
+    stop_faulty();
+}
+
+void Watch::finish() {
+  constexpr auto kLongAgo = 5s;
+  const bool was_told_long_ago = told && Clock::now() > last_told + kLongAgo;
+  read_records();
+  heard.finish();
+  explain_failures();
+
+  size_t running = 0;
+  for (Process& process : heard.all)
+    running += ended.insert(&process).second && scan(process);
+  judge_files();
+  if (heard.all.empty() && !command.empty())
+    files.judge_program(command);
+  tell();
+
+  Strings& notes = inquiry.findings.notes;
+  if (running)
+    notes.push_back(std::to_string(running) + " of the processes " + (running == 1 ? "is" : "are") +
+                    " still running, and no longer watched.");
+  if (heard.damaged)
+    notes.push_back("A failure may have been missed: " + counted(heard.damaged, "record") +
+                    " could not be read.");
+  if (!is_file(path))
+    notes.push_back("A failure may have been missed: the command removed " + path + ".");
+  if (was_told_long_ago)
+    notes.push_back("cuda-arch found " + counted(told, "fault") + "; see above.");
+}
+
+void Watch::read_records() {
+  std::array<char, 1 << 16> block;
+  do {
+    records.clear();
+    records.read(block.data(), block.size());
+    const Text bytes(block.data(), static_cast<size_t>(records.gcount()));
+    if (bytes.empty())
+      return;
+    heard.read(bytes);
+    last_record = Clock::now();
+    if (outer.is_open())
+      pass_on(bytes);
+  } while (records);
+}
+
+// In whole lines, as other processes append there too.
+void Watch::pass_on(Text bytes) {
+  unpassed += bytes;
+  const size_t size = unpassed.rfind('\n') + 1;
+  outer.write(unpassed.data(), static_cast<std::streamsize>(size));
+  unpassed.erase(0, size);
+}
+
+void Watch::explain_failures() {
+  for (const LoggedFailure& failure : heard.take_failures()) {
+    explain_logged(failure, inquiry, files);
+    tell();
+  }
+}
+
+// The listener names a process's files only as it arrives and leaves, so this finds those that are
+// unloaded before that, and those of a process that is killed. Returns whether any has ended.
+bool Watch::scan_processes() {
+  const Clock::time_point start = Clock::now();
+  const size_t before = ended.size();
+  for (Process& process : heard.all)
+    if (needs_judging(process) && !ended.count(&process) && !scan(process))
+      ended.insert(&process);
+  next_scan = start + 100 * (Clock::now() - start); // reading a large process holds it up
+  return ended.size() > before;
+}
+
+// Returns whether it is still running with the listener in it.
+bool Watch::scan(Process& process) {
+  std::vector<LoadedFile> mapped;
+  const auto collect = [](const listener::Mapping& mapping, void* into) {
+    static_cast<std::vector<LoadedFile>*>(into)->push_back({mapping.path, mapping.stamp});
+  };
+  if (process.id != listener::kSelf && listener::birth_of(process.id) == process.birth)
+    listener::each_mapping(process.id, collect, &mapped);
+  const auto is_listener = [](const LoadedFile& file) {
+    return ends_with(file.path, kListenerName);
+  };
+  if (std::none_of(mapped.begin(), mapped.end(), is_listener))
+    return false;
+  for (const LoadedFile& file : mapped)
+    process.add(file);
+  return true;
+}
+
+// A process with a log waits until its end, as the log can name the kernel.
+void Watch::judge_files() {
+  for (const Process& process : heard.all)
+    if (process.has_started && (!process.has_callback || ended.count(&process)) &&
+        std::exchange(judged[&process], process.files.size()) != process.files.size()) {
+      files.judge(process);
+      tell();
+    }
+}
+
+void Watch::tell() {
+  for (; told < inquiry.findings.faults.size(); ++told) {
+    print_fault(inquiry.findings.faults[told]);
+    last_told = Clock::now();
+  }
+}
+
+// The listener ends its process by itself if the log leaves no doubt.
+void Watch::stop_faulty() {
+  for (const Fault& fault : inquiry.findings.faults)
+    for (Process& process : heard.all)
+      if (fault.processes.count(&process) && stopped.insert(&process).second && scan(process))
+        killed = listener::terminate(process.id) || killed;
+}
+
+} // namespace cuda_arch

@@ -1,0 +1,58 @@
+// Following the processes under a command, and telling each fault as it is found.
+#pragma once
+
+#include <chrono>
+#include <fstream>
+
+#include "run/logged.hpp"
+
+namespace cuda_arch {
+
+class Watch {
+public:
+  // `program` is the command's, if it was found.
+  Watch(const std::string& records_file, const std::string& program, bool stop);
+
+  // Reads what is new. To be called many times a second.
+  void look();
+  // Once the command has ended.
+  void finish();
+
+  const Findings& findings() const { return inquiry.findings; }
+  const std::deque<Process>& processes() const { return heard.all; }
+  // Whether --stop has had to kill a process.
+  bool has_killed() const { return killed; }
+
+private:
+  using Clock = std::chrono::steady_clock;
+
+  std::string path;
+  std::string command;
+  bool stops;
+  std::ifstream records;
+  std::ofstream outer; // the records of a `cuda-arch run` around this one
+  std::string unpassed;
+  Processes heard;
+  Inquiry inquiry;
+  FileJudge files{inquiry};
+
+  std::map<const Process*, size_t> judged; // how many files each had then
+  std::set<const Process*> ended;
+  std::set<const Process*> stopped;
+  size_t told = 0;
+  bool killed = false;
+  Clock::time_point last_record;
+  Clock::time_point last_told;
+  Clock::time_point next_scan;
+
+  void read_records();
+  void pass_on(Text bytes);
+  void explain_failures();
+  bool scan_processes();
+  static bool scan(Process& process);
+  void judge_files();
+  void tell();
+  void stop_faulty();
+};
+
+} // namespace cuda_arch
