@@ -1,13 +1,9 @@
 # Getting the cuda-arch tool for cuda_arch_verify.
 
 # Where pip, pipx and uv put programs, which is often not on PATH: the active environment, that of
-# the project's Python, that of the module's own wheel, and the user's.
+# the project's Python, and the user's.
 function(_cuda_arch_python_program_folders out)
-  _cuda_arch_own_path(packages ..)
   set(folders "")
-  if(packages MATCHES "^(.*)/[Ll]ib(64)?/(python[^/]*/)?(site|dist)-packages/?$")
-    list(APPEND folders "${CMAKE_MATCH_1}")
-  endif()
   foreach(python IN ITEMS Python_EXECUTABLE Python3_EXECUTABLE PYTHON_EXECUTABLE)
     _cuda_arch_variable(program ${python})
     get_filename_component(folder "${program}" DIRECTORY)
@@ -28,12 +24,20 @@ endfunction()
 # Finds cuda-arch, or has it built for this machine. `out_builder` gets the target that builds it,
 # or "".
 function(_cuda_arch_find_tool out out_builder)
+  # One that was installed with the module comes first: by cmake --install, or from a wheel.
   _cuda_arch_own_path(installed ../../bin)
+  _cuda_arch_own_path(packages ..)
+  set(site "/[Ll]ib(64)?/(python[^/]*/)?(site|dist)-packages/?$")
+  string(REGEX REPLACE "${site}" "" prefix "${packages}")
   _cuda_arch_own_path(sources detect/cuda-arch)
   _cuda_arch_python_program_folders(python)
   find_program(
-    CUDA_ARCH_TOOL cuda-arch HINTS "${installed}" PATHS ${python} PATH_SUFFIXES bin Scripts
-    DOC "The cuda-arch program, for cuda_arch_verify" NO_CMAKE_FIND_ROOT_PATH
+    CUDA_ARCH_TOOL cuda-arch
+    HINTS "${installed}" "${prefix}/bin" "${prefix}/Scripts"
+    PATHS ${python}
+    PATH_SUFFIXES bin Scripts
+    DOC "The cuda-arch program, for cuda_arch_verify"
+    NO_CMAKE_FIND_ROOT_PATH
   )
   if(CUDA_ARCH_TOOL)
     set(${out} "${CUDA_ARCH_TOOL}" PARENT_SCOPE)
