@@ -8,7 +8,9 @@ import pytest
 from harness import (
     FAKE,
     INCLUDE,
+    PROJECT,
     ROOT,
+    SHOW,
     Project,
     driver,
     need_no_real_driver,
@@ -249,7 +251,7 @@ def test_several_runs_share_one_folder(tmp_path):
     (tmp_path / "race.cmake").write_text(f"""cmake_minimum_required(VERSION 3.22)
         include("{use}")
         unset(CMAKE_SCRIPT_MODE_FILE)
-        _cuda_arch_probe(json "" "")
+        _cuda_arch_probe(json "")
         foreach(round RANGE 300)
           _cuda_arch_write("{tmp_path}/file" "${{round}}")
         endforeach()
@@ -277,3 +279,21 @@ def test_the_probe_is_plain_cxx98(tmp_path, compiler):
     machine = json.loads(run(tmp_path / "probe", env=driver("9.0 H100", cuda="13.0")).out)
     assert machine["gpus"] == [{"name": "H100", "capability": "9.0"}]
     assert (machine["schema"], machine["driver"]["cuda"]) == (1, "13.0")
+
+
+def test_a_fresh_configure_asks_the_driver_while_cmake_identifies_the_compiler(project):
+    log = project.source / "calls"
+    wait = "for i in $(seq 600); do test -e *.json && exit; sleep 0.1; done; exit 1"
+    rules = project.file(
+        "rules.cmake",  # runs just before the choice
+        "get_property(in_test GLOBAL PROPERTY IN_TRY_COMPILE)",
+        "if(NOT in_test)",
+        f"  execute_process(COMMAND sh -c [[{wait}]] COMMAND_ERROR_IS_FATAL ANY",
+        "                  WORKING_DIRECTORY ${CMAKE_BINARY_DIR}/CMakeFiles/CudaArchSelect)",
+        "endif()",
+    )
+    project.write(INCLUDE, PROJECT, SHOW)
+    hook = "-DCMAKE_USER_MAKE_RULES_OVERRIDE_CUDA="
+    assert project.configure(f"{hook}{rules}", env=driver("8.6", FAKE_LOG=log)).list == "86"
+    assert log.read_text().split() == ["nvmlInit"]
+    assert project.configure(hook, env=driver("9.0")).list == "90"  # that answer is not kept

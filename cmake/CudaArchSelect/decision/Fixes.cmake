@@ -24,7 +24,7 @@ function(_cuda_arch_version_change out version problem)
   set(change.steps "install CUDA ${version}")
   if(NOT ${problem}.toolkit.compiler STREQUAL "") # an answer from the table is not about here
     _cuda_arch_installations_of(found "${${problem}.installed}" ${version})
-    _cuda_arch_installation(absent ${version} "" "" "")
+    _cuda_arch_absent_installation(absent ${version})
     list(APPEND found "${absent}")
     list(GET found 0 found)
     _cuda_arch_toolkit_change(change "${found}" ${problem}.toolkit)

@@ -13,7 +13,7 @@ endfunction()
 
 # This machine's file. One without GPUs would be of no use later, so that is refused now.
 function(_cuda_arch_describe_machine out)
-  _cuda_arch_probe(json "" "")
+  _cuda_arch_probe(json "")
   set(${out} "${json}" PARENT_SCOPE)
   _cuda_arch_json_member(status "${json}" status)
   _cuda_arch_json_member(problem "${json}" problem)

@@ -29,7 +29,7 @@ function(_cuda_arch_wrapper out nvcc)
     file(MAKE_DIRECTORY "${folder}")
     _cuda_arch_use(probe/BuildProbe)
     _cuda_arch_compile_program(
-      log "${sources}/wrapper.cpp" "${folder}/new.exe" "static;cxx11" "${nvcc}" ""
+      log "${sources}/wrapper.cpp" "${folder}/new.exe" "static;cxx11" "${nvcc}"
     )
     if(NOT log)
       file(RENAME "${folder}/new.exe" "${program}")

@@ -99,7 +99,7 @@ endfunction()
 
 # Compiles a program with the first compiler that can, in each of the `styles`; the CUDA compiler,
 # which may be "", comes last. `out_log` is "" on success. A cross build's own are left out.
-function(_cuda_arch_compile_program out_log source program styles cuda_compiler is_clang)
+function(_cuda_arch_compile_program out_log source program styles cuda_compiler)
   set(log "no C++ compiler was found")
   if(CMAKE_HOST_WIN32)
     _cuda_arch_try_visual_studio(log "${source}" "${program}")
@@ -126,7 +126,7 @@ function(_cuda_arch_compile_program out_log source program styles cuda_compiler 
     set(arguments "")
   endforeach()
 
-  if(log AND is_clang)
+  if(log AND cuda_compiler MATCHES "clang[^/]*$")
     _cuda_arch_try_compiler(log gnu "${source}" "${program}" "${cuda_compiler}")
   elseif(log AND cuda_compiler AND NOT CMAKE_HOST_WIN32) # there it would only call cl.exe again
     _cuda_arch_try_compiler(log nvcc "${source}" "${program}" "${cuda_compiler}")
@@ -136,12 +136,10 @@ endfunction()
 
 # Why an empty program cannot be run in a folder, or "". It tells a probe that never started from
 # one that the driver killed.
-function(_cuda_arch_why_nothing_runs out folder cuda_compiler is_clang)
+function(_cuda_arch_why_nothing_runs out folder cuda_compiler)
   set(program "${folder}/empty.exe")
   file(WRITE "${folder}/empty.cpp" "int main() { return 0; }\n")
-  _cuda_arch_compile_program(
-    why "${folder}/empty.cpp" "${program}" "lean;gnu" "${cuda_compiler}" "${is_clang}"
-  )
+  _cuda_arch_compile_program(why "${folder}/empty.cpp" "${program}" "lean;gnu" "${cuda_compiler}")
   if(NOT why)
     execute_process(COMMAND "${program}" RESULT_VARIABLE why OUTPUT_QUIET ERROR_QUIET TIMEOUT 20)
   endif()
@@ -153,7 +151,7 @@ endfunction()
 
 # Builds and runs the probe under `base`, and gives a machine file. It works in a folder of its
 # own, as another configure may be at it too. A probe that starts moves to `kept`, if given.
-function(_cuda_arch_probe_under out base kept cuda_compiler is_clang)
+function(_cuda_arch_probe_under out base kept cuda_compiler)
   string(RANDOM LENGTH 16 unique)
   set(folder "${base}/cuda-arch-${unique}")
   # Copying a file of about the probe's size is a test for room that does not stop CMake.
@@ -170,16 +168,14 @@ function(_cuda_arch_probe_under out base kept cuda_compiler is_clang)
   file(MAKE_DIRECTORY "${folder}")
   _cuda_arch_own_path(source detect/probe/probe.cpp)
   set(program "${folder}/probe.exe")
-  _cuda_arch_compile_program(
-    log "${source}" "${program}" "lean;gnu" "${cuda_compiler}" "${is_clang}"
-  )
+  _cuda_arch_compile_program(log "${source}" "${program}" "lean;gnu" "${cuda_compiler}")
   if(log)
     _cuda_arch_failed_probe(machine no-probe "" "the GPU probe could not be built: ${log}")
   else()
     _cuda_arch_run_probe(machine suspect "${program}")
     set(why "")
     if(suspect)
-      _cuda_arch_why_nothing_runs(why "${folder}" "${cuda_compiler}" "${is_clang}")
+      _cuda_arch_why_nothing_runs(why "${folder}" "${cuda_compiler}")
     endif()
     if(NOT why STREQUAL "")
       set(problem "the GPU probe was built, but cannot be run in ${base} (${why})")
@@ -194,7 +190,7 @@ endfunction()
 
 # A machine file from a newly built probe. Where a folder is full or forbids running programs, the
 # next is tried. `kept` is where a build folder keeps its probe, or "".
-function(_cuda_arch_fresh_probe out kept cuda_compiler is_clang)
+function(_cuda_arch_fresh_probe out kept cuda_compiler)
   # cmake-lint: disable=C0103
   _cuda_arch_own_path(source detect/probe/probe.cpp)
   if(NOT EXISTS "${source}")
@@ -218,7 +214,7 @@ function(_cuda_arch_fresh_probe out kept cuda_compiler is_clang)
       set(kept "")
       set(ENV{TMPDIR} "${base}") # the compiler needs room too
     endif()
-    _cuda_arch_probe_under(machine "${base}" "${kept}" "${cuda_compiler}" "${is_clang}")
+    _cuda_arch_probe_under(machine "${base}" "${kept}" "${cuda_compiler}")
     _cuda_arch_json_member(status "${machine}" status)
     if(NOT status STREQUAL "no-probe")
       set(result "${machine}")

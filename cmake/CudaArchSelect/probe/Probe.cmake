@@ -28,7 +28,7 @@ endfunction()
 
 # This machine as a machine file. The probe runs once a configure. A build folder keeps it, and it
 # is built again if it fails: it may be damaged, or have been built on another machine.
-function(_cuda_arch_probe out cuda_compiler is_clang)
+function(_cuda_arch_probe out cuda_compiler)
   _cuda_arch_property(machine GLOBAL PROPERTY _cuda_arch_probed)
   _cuda_arch_property(answer GLOBAL PROPERTY _cuda_arch_early_answer)
   if(machine STREQUAL "" AND EXISTS "${answer}")
@@ -50,7 +50,7 @@ function(_cuda_arch_probe out cuda_compiler is_clang)
     endif()
     if(rebuild)
       _cuda_arch_use(probe/BuildProbe)
-      _cuda_arch_fresh_probe(machine "${kept}" "${cuda_compiler}" "${is_clang}")
+      _cuda_arch_fresh_probe(machine "${kept}" "${cuda_compiler}")
       _cuda_arch_json_member(status "${machine}" status)
       if(status STREQUAL "no-probe")
         _cuda_arch_use(probe/Smi)

@@ -9,6 +9,13 @@ function(_cuda_arch_installation out version compiler home architectures)
   set(${out} "${version}|${compiler}|${home}|${architectures}" PARENT_SCOPE)
 endfunction()
 
+# Makes one for a version that is not installed, from the table.
+function(_cuda_arch_absent_installation out version)
+  _cuda_arch_table_toolkit(toolkit ${version})
+  list(JOIN toolkit.architectures "," architectures)
+  set(${out} "${version}|||${architectures}" PARENT_SCOPE)
+endfunction()
+
 # The fields of an installation.
 function(_cuda_arch_installation_fields out installation)
   string(REPLACE "|" ";" values "${installation}")
