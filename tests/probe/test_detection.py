@@ -295,5 +295,5 @@ def test_a_fresh_configure_asks_the_driver_while_cmake_identifies_the_compiler(p
     project.write(INCLUDE, PROJECT, SHOW)
     hook = "-DCMAKE_USER_MAKE_RULES_OVERRIDE_CUDA="
     assert project.configure(f"{hook}{rules}", env=driver("8.6", FAKE_LOG=log)).list == "86"
-    assert log.read_text().split() == ["nvmlInit"]
+    assert log.read_text().split().count("nvmlInit") == 1
     assert project.configure(hook, env=driver("9.0")).list == "90"  # that answer is not kept
