@@ -113,7 +113,7 @@ def test_an_external_project_is_reached():
         'SOURCE_DIR ${CMAKE_SOURCE_DIR}/part BINARY_DIR inner INSTALL_COMMAND "")'
     )
     run(CMAKE, "-S.", "-Bb")
-    fine(under(CMAKE, "--build", "b", CUDACXX=nvcc()), "b/inner/app load")
+    fine(under(CMAKE, "--build", "b", CUDACXX=nvcc()), "b/inner/app loads on 8.6")
     assert images("b/inner/app") == ONLY_86
 
 

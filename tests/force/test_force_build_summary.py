@@ -19,7 +19,7 @@ from force.building import (
     under,
 )
 from harness import CMAKE, expand, images, nvcc, tool
-from tool.support import cuda_arch, host, must
+from tool.support import build, cuda_arch, host, must
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
@@ -38,9 +38,15 @@ def test_only_calls_that_compile_device_code_are_counted():
     compiler = stand_in()
     calls = ["--version", "-M a.cu", "-E a.cu", "a.o -o app", "-c host.cpp"]
     fine(shell("; ".join(f"{compiler} {call}" for call in calls)), "no nvcc call compiled device")
-    calls += ["-arch=sm_50 -c a.cu", "-x cu -arch=native a.cpp", "--ptx a.cu", "-arch=sm_90a a.cu"]
+    calls += [
+        "-arch=sm_50 -c a.cu",
+        "-x cu -arch=native a.cpp",
+        "-x cu -",
+        "--ptx a.cu",
+        "-arch=sm_90a a.cu",
+    ]
     assert shell("; ".join(f"{compiler} {call}" for call in calls)).err.splitlines() == [
-        "cuda-arch: 2 nvcc calls built for 86, in place of native or all;50",
+        "cuda-arch: 3 nvcc calls built for 86, in place of native or all;50",
         "           1 built for 86-virtual, in place of nvcc's default",
         "           1 was left alone, as it is only for 90a",
     ]
@@ -91,6 +97,17 @@ def test_code_that_was_left_alone_is_no_fault_beside_code_that_loads():
     faulted(
         under("make", "only.so"), "only.so has code that does not load", "turn on the project's"
     )
+
+
+def test_a_copied_library_is_judged_as_check_would(tmp_path_factory):
+    """Its kernels for 8.6 specialise those for 8.0, as far as anyone can tell."""
+    folder = tmp_path_factory.mktemp("elsewhere")
+    parts = [
+        build(folder / f"{name}.o", entry, "-c", "-Xcompiler=-fPIC")
+        for name, entry in [("general", "80-real"), ("special", "86-real")]
+    ]
+    must(nvcc(), "-shared", *parts, "-o", folder / "libk.so")
+    fine(under("cp", folder / "libk.so", ".", gpus=["8.0"]), "libk.so loads on 8.0")
 
 
 def test_a_step_that_escapes_the_hook_is_found_out():

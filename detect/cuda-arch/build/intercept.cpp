@@ -81,7 +81,8 @@ bool compiles_device_code(const force::Stripper& command) {
 // A recursive make works in many folders, and a build's programs may lie in any of them.
 Strings working_folders(int top) {
   Strings folders;
-  for (int process = getpid(); process > 1 && process != top;) {
+  int process = getpid();
+  while (process > 1 && process != top) {
     const std::string entry = "/proc/" + std::to_string(process);
     std::error_code error;
     if (const fs::path folder = fs::read_symlink(entry + "/cwd", error); !error)
@@ -90,6 +91,8 @@ Strings working_folders(int top) {
     const std::vector<Text> fields = words(Text(status).substr(status.rfind(')') + 1));
     process = fields.size() > 1 ? to_number(fields[1]).value_or(0) : 0;
   }
+  if (process != top && folders.size() > 1) // an orphan, whose new parents are no part of the build
+    folders.resize(1);
   return folders;
 }
 
@@ -118,10 +121,11 @@ int intercept(const Started& started) {
       is_usable ? rewrite_for(force::read_plan(call.called.plan), given, stripped, stripper, files)
                 : left_alone(given);
   force::export_flags(rewritten.command);
-  if (stripper.saw(force::Role::no_code) || stripper.inputs.empty())
+  const bool reads_stdin = force::has(started.words, std::string("-"));
+  if (stripper.saw(force::Role::no_code) || (stripper.inputs.empty() && !reads_stdin))
     force::become(rewritten.command.words, started.program);
 
-  call.compiles = compiles_device_code(stripper);
+  call.compiles = compiles_device_code(stripper) || (reads_stdin && stripper.language == "cu");
   call.asked = as_codes(stripper.asked());
   call.given = as_codes(rewritten.codes);
   call.output = stripper.output.empty() ? "" : resolved(stripper.output).string();

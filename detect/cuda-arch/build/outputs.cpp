@@ -38,6 +38,10 @@ bool is_package_folder(Text name) {
   return is_one_of(name, {"site-packages", "dist-packages"});
 }
 
+bool is_compiler_test(Text path) {
+  return contains(path, "/CMakeFiles/") || contains(path, "/meson-private/");
+}
+
 // Such as /tmp, where the new files are everyone's.
 bool is_common_ground(const std::string& folder) {
   struct stat status{};
@@ -145,7 +149,7 @@ private:
     constexpr uint16_t kRelocatable = 1;
     if (format == Format::elf && field<uint16_t>(head, 16) == kRelocatable)
       into.objects.push_back(path);
-    else if (format == Format::elf || format == Format::static_archive)
+    else if ((format == Format::elf || format == Format::static_archive) && !is_compiler_test(path))
       into.linked.push_back(path);
   }
 

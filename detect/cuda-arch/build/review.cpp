@@ -23,12 +23,18 @@ bool is_only_variants(const List& list) {
   });
 }
 
-// A static library for the public has parts for other GPUs, which `check` knows how to weigh.
-bool has_public_library(const Judgement& judgement, const Journal& journal) {
-  return some(judgement.loading, [&](const Group& group) {
-    const auto is_ours = [&](const NvccCall& call) { return call.given == group.list; };
-    return is_for_the_public(group.list) && !some(journal.calls, is_ours);
-  });
+// Others' libraries have parts for other GPUs, which only `check`'s rule can tell from old objects.
+bool is_all_built_here(const Judgement& judgement, const Journal& journal) {
+  const auto is_ours = [&](const Group& group) {
+    return some(journal.calls, [&](const NvccCall& call) {
+      return std::includes(call.given.begin(), call.given.end(), group.list.begin(),
+                           group.list.end());
+    });
+  };
+  const auto is_public = [&](const Group& group) {
+    return is_for_the_public(group.list) && !is_ours(group);
+  };
+  return some(judgement.loading, is_ours) && !some(judgement.loading, is_public);
 }
 
 bool has_list(const Problem& problem, const List& list) {
@@ -114,7 +120,8 @@ private:
   }
 
   void judge_problem(Misfit misfit, const Judgement& judgement) {
-    const bool is_lenient = has_public_library(judgement, journal);
+    const bool is_lenient =
+        judgement.verdict == Verdict::partial && !is_all_built_here(judgement, journal);
     Groups blamed;
     Groups variants;
     for (const Group& group : misfit.problem.groups) {
