@@ -87,6 +87,13 @@ need_conda_cuda() {
   need_conda "cuda-$1" cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static "cuda-version=$1" "${@:2}"
 }
 
+# Real drivers' libraries, which start without a GPU, in $cache/driver-NUMBER/cuda-compat.
+need_real_drivers() {
+  need_conda driver-575 cuda-compat=12.9
+  need_conda driver-595 cuda-compat=13.2
+  export TEST_DRIVERS=$cache/driver-575/cuda-compat:$cache/driver-595/cuda-compat
+}
+
 # The GCC that builds the tool for Windows, in $cache/gcc-windows.
 need_windows_gcc() { need_conda gcc-windows gxx_impl_win-64=14; }
 

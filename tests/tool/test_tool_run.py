@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import driver
-from tool.support import cuda_arch
+from harness import driver, nvcc
+from tool.support import build, cuda_arch, gencode, must
 from tool.watched import (
+    CALL,
     LAUNCH_12,
     NOISE,
     RELAX,
@@ -62,6 +63,23 @@ def test_every_wording_of_a_failure_counts():
         done = play(library, *NOISE[:5], *unnamed, *NOISE[3:4], code=1)
         assert blamed(done) == [("libstale.so", [])]
         done.says("device code did not load", "Kernels relax(float*, int)")
+
+
+def test_sass_with_only_variables_or_compiled_separately(tmp_path):
+    Path("call.cpp").write_text(CALL)
+    Path("table.cu").write_text("__constant__ int table[4];")
+    shared = ["call.cpp", "-shared", "-Xcompiler=-fPIC"]
+    must(nvcc(), "table.cu", *gencode("80-real"), *shared, "-o", "libtable.so")
+    for call in "cuLibraryGetGlobal", "cuLibraryGetModule":
+        done = play("open=./libtable.so", *no_code(), *returned(209, call), code=1)
+        done.says("File libtable.so", "Built for sm_80")
+
+    piece = build(tmp_path / "piece.o", "80-real", "-dc", "-Xcompiler=-fPIC")
+    build(tmp_path / "libk.so", "80", "-rdc=true", piece, *shared)  # its own piece has PTX
+    done = play("open=./libk.so", *launch("_Z11libk_kernelPi", 500), code=1)
+    assert blamed(done.says("Built for sm_80 Sources piece")) == [
+        ("libk.so", ["libk_kernel(int*)"])
+    ]
 
 
 def test_a_fault_is_told_once():
@@ -124,6 +142,9 @@ def test_a_setting_that_stops_the_jit_is_the_cause():
             "env", f"CUDA_{name}=1", USER, "start", library, *launch("fine", error), code=1
         )
         done.says("File libfine.so", "Built for compute_80", f"To fix: unset CUDA_{name}")
+    spare = plugin("libspare.so", (80, "general"), ("100a", "special"))
+    unnamed = [*no_code(), *returned(223, "cuLibraryGetModule")]
+    play(spare, *unnamed, code=1).says("Built for compute_80", "unset CUDA_DISABLE_PTX_JIT")
     play(library, *launch("fine", 221), code=1).says("[driver-broken]", "ptxjitcompiler")
     play(library, *launch("fine", 218), code=1).says("should suit 9.0 (error 218)", "90-real")
 

@@ -39,8 +39,9 @@ def test_a_driver_before_575():
     done = play(fine(), env=before_575(), code=0).says("no file fails", "were judged instead")
     assert done.err.count("\n") == 1
     play(env=before_575(CUDA_VISIBLE_DEVICES=""), code=1).says("CUDA cannot start [no-gpu]")
-    gone = play(stale(), "remove=libstale.so", env=before_575())
-    gone.says("libstale.so")
+    play(env=before_575(FAKE_CUDA_STATUS=999), code=1).says("[driver-broken]", "error 999")
+    play(stale(), "remove=libstale.so", env=before_575()).says("libstale.so")
+    play(fine(), "die", env=before_575()).says("ended abruptly")
 
 
 def test_a_file_is_judged_while_it_is_loaded():
@@ -81,6 +82,13 @@ def test_a_package_may_load_code_for_other_gpus():
     Path(site, "ops-1.0.dist-info/RECORD").write_text("ops/_C.so,,\nops/_blackwell.so,,\n")
     play(*steps, env=before_575(), code=0).says("_blackwell.so does not load", "other GPUs")
     play(*steps, *launch("special"), code=1).says("special did not run", "Package ops 1.0")
+
+
+def test_a_bare_failure_in_a_library_of_nvidias_is_judged_by_its_file():
+    cublas = plugin("libcublasLt.so.11", (80, "general"), (120, "other"))
+    play(cublas, *no_code(), code=0).says("may never use")
+    play(cublas, *launch("other"), code=1).says("install a release of NVIDIA's")
+    play(stale("libcublas.so.11"), *no_code(), code=1)
 
 
 def test_silence_is_not_a_pass():

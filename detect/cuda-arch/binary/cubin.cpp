@@ -58,6 +58,7 @@ Contents cubin_contents(const Source& file, size_t most) {
       return;
     if (symbol.type() == STT_FUNC && symbol.st_other & kEntryPoint)
       contents.add_kernel(name);
+    contents.has_variables = contents.has_variables || symbol.type() == STT_OBJECT;
     contents.exports = contents.exports || symbol.binding() == STB_GLOBAL;
   });
   return contents;

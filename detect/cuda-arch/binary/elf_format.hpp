@@ -50,7 +50,7 @@ constexpr uint16_t SHN_UNDEF = 0, SHN_XINDEX = 0xFFFF;
 constexpr uint32_t SHT_PROGBITS = 1, SHT_STRTAB = 3, SHT_NOBITS = 8;
 constexpr uint64_t SHF_ALLOC = 2, SHF_EXECINSTR = 4;
 constexpr int STB_LOCAL = 0, STB_GLOBAL = 1;
-constexpr int STT_FUNC = 2, STT_FILE = 4;
+constexpr int STT_OBJECT = 1, STT_FUNC = 2, STT_FILE = 4;
 constexpr int64_t DT_NULL = 0, DT_NEEDED = 1, DT_SONAME = 14, DT_RPATH = 15, DT_RUNPATH = 29;
 // NOLINTEND(readability-identifier-naming)
 

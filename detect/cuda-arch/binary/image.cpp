@@ -75,7 +75,9 @@ Contents read_contents(const Fatbin& fatbin, size_t most) {
   for (const auto& [size, image] : by_size) {
     // What cannot be read may be needed.
     const bool exports = found.exports || image->code.kind == Kind::lto;
+    const bool has_variables = found.has_variables;
     found = read_contents(*image, most);
+    found.has_variables = found.has_variables || has_variables;
     found.exports = found.exports || exports;
     if (!found.kernels.empty())
       break;

@@ -11,6 +11,7 @@ struct Contents {
   size_t most = kKernels;
   Strings kernels;             // the first `most`, mangled
   bool exports = false;        // if it has none: defines something that other pieces can link to
+  bool has_variables = false;  // of a cubin
   bool device_runtime = false; // is the toolkit's own library for launching from the device
   Version toolkit;             // that compiled a cubin, if it says
 

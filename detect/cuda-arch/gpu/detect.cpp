@@ -17,6 +17,7 @@ constexpr const char* kMask = "CUDA_VISIBLE_DEVICES";
 struct Question {
   bool is_foreign;
   bool has_mask;
+  bool tries_start;
   int start_error;
   char library[probe::kLongText];
   char mask[probe::kLongText];
@@ -38,10 +39,15 @@ void adopt(const Question& question) {
 #endif
 }
 
+// Without a status, it finds out whether there is an error.
 void explain_start_error(probe::Machine& machine, int status) {
   const auto cuda = std::make_unique<probe::Library>();
   const auto nvml = std::make_unique<probe::NvmlAnswer>();
   probe::load_cuda(*cuda);
+  if (!status && cuda->handle)
+    status = probe::list_cuda_gpus(*cuda, machine.gpus);
+  if (!status)
+    return;
   nvml->status = probe::query_nvml(*nvml);
   probe::explain_status(machine, status, *nvml, *cuda, std::getenv(kMask));
 }
@@ -51,7 +57,7 @@ void ask(void* memory) {
   if (answer.question.is_foreign)
     adopt(answer.question);
   probe::detect(answer.machine);
-  if (answer.question.start_error)
+  if (answer.question.start_error || (answer.question.tries_start && answer.machine.gpus.count))
     explain_start_error(answer.machine, answer.question.start_error);
   answer.complete = true;
 }
@@ -102,6 +108,7 @@ Detected detect_from(const Viewpoint& viewpoint) {
   Question question{};
   question.is_foreign = true;
   question.has_mask = viewpoint.mask.has_value();
+  question.tries_start = viewpoint.tries_start;
   question.start_error = viewpoint.start_error;
   probe::append(question.library, viewpoint.library.c_str());
   probe::append(question.mask, viewpoint.mask.value_or("").c_str());

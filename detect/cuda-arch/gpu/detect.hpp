@@ -21,6 +21,7 @@ struct Viewpoint {
   std::string library;             // the driver's that it loaded, if that is known
   std::optional<std::string> mask; // its CUDA_VISIBLE_DEVICES
   int start_error = 0;             // that cuInit gave it
+  bool tries_start = false;        // if that is not known: NVML lists GPUs where cuInit fails
 };
 
 Detected detect_from(const Viewpoint& viewpoint);

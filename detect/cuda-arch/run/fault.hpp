@@ -20,8 +20,9 @@ struct Fault {
   std::optional<Gpu> gpu; // none if the driver does not start
   Strings kernels;        // that were asked for, demangled
 
-  LoadedFile source;  // that holds the code, or else that asked for it; may be empty
-  bool holds = false; // which of the two
+  LoadedFile source;   // that holds the code, or else that asked for it; may be empty
+  bool holds = false;  // which of the two
+  std::string unknown; // why no file is known to hold it
   File file;
   std::string package;
   List built_for;

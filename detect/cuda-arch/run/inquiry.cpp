@@ -9,22 +9,32 @@
 namespace cuda_arch {
 namespace {
 
-std::unique_ptr<Suspect> open_suspect(const std::string& path, const Gpu& gpu) {
+std::unique_ptr<Suspect> open_suspect(const std::string& path, const Source& source,
+                                      const Gpu& gpu) {
   std::unique_ptr<Suspect> suspect;
   Visitor visitor;
   visitor.found = [&](const Binary& binary) {
-    if (binary.path == path)
-      suspect = std::make_unique<Suspect>(binary, gpu);
+    if (binary.path != path)
+      return;
+    Binary kept = binary;
+    if (kept.fatbins.empty()) // so that hundreds of libraries do not stay open
+      kept.source = Source();
+    suspect = std::make_unique<Suspect>(std::move(kept), gpu);
   };
   visitor.failed = [](const std::string&, const std::string&) {};
   visitor.unread = [](const std::string&, const std::string&, bool) {};
   visitor.replaced = [](const std::set<std::string>&) {};
-  try {
-    scan(path, Source::open(path), /*named=*/true, visitor);
-  } catch (const Error&) {
-    return nullptr;
-  }
+  scan(path, source, /*named=*/true, visitor);
   return suspect;
+}
+
+std::optional<Source> open_unchanged(const LoadedFile& file) {
+  try {
+    Source source = Source::open(file.path);
+    return is_unchanged(file) ? std::optional(std::move(source)) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 // Its build is PyTorch's, which takes no notice of CMake's list.
@@ -58,6 +68,7 @@ const Detected& Inquiry::machine(const Process& process, int start_error) {
   Viewpoint viewpoint;
   viewpoint.library = process.driver;
   viewpoint.start_error = start_error;
+  viewpoint.tries_start = !process.has_callback;
   if (const auto mask = process.settings.find(listener::kMask); mask != process.settings.end())
     viewpoint.mask = mask->second;
   const auto [known, is_new] =
@@ -79,9 +90,18 @@ Gpus Inquiry::gpus(const Process& process) {
 
 Suspect* Inquiry::suspect(const LoadedFile& file, const Gpu& gpu) {
   const auto [known, is_new] = suspects.try_emplace({file, gpu.capability});
-  if (is_new && is_unchanged(file))
-    known->second = open_suspect(file.path, gpu);
+  if (is_new)
+    if (const std::optional<Source> source =
+            held.count(file) ? held.at(file) : open_unchanged(file))
+      known->second = open_suspect(file.path, *source, gpu);
   return known->second.get();
+}
+
+const std::optional<Source>& Inquiry::hold(const LoadedFile& file) {
+  const auto [known, is_new] = held.try_emplace(file);
+  if (is_new)
+    known->second = open_unchanged(file);
+  return known->second;
 }
 
 Owner Inquiry::explain_problem(Fault& fault, const Problem& problem, const Gpu& gpu) {

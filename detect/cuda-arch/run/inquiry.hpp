@@ -19,6 +19,8 @@ public:
   const Detected& machine(const Process& process, int start_error = 0);
   // One of each kind that it can see, with the driver that it has loaded.
   Gpus gpus(const Process& process);
+  // Opens the file now, as a script may be about to remove it. Nothing if that is too late.
+  const std::optional<Source>& hold(const LoadedFile& file);
   // Null unless the file can be read, and is still the one that was loaded.
   Suspect* suspect(const LoadedFile& file, const Gpu& gpu);
 
@@ -27,6 +29,7 @@ public:
 
 private:
   std::map<std::tuple<std::string, std::optional<std::string>, int>, Detected> machines;
+  std::map<LoadedFile, std::optional<Source>> held;
   std::map<std::pair<LoadedFile, int>, std::unique_ptr<Suspect>> suspects;
 };
 

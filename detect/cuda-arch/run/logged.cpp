@@ -22,6 +22,8 @@ std::string turned_on(const Process& process, const Names& names) {
   return {};
 }
 
+using Among = decltype(&Suspect::failing);
+
 struct Culprit {
   LoadedFile source;
   Gpu gpu;
@@ -33,7 +35,8 @@ class Explanation {
 public:
   Explanation(const LoggedFailure& logged, Inquiry& shared)
       : failure(logged), process(*logged.process), inquiry(shared),
-        sought{logged.kernel, logged.is_cut, listener::takes_code(logged.call.c_str())},
+        sought{logged.kernel, logged.is_cut, listener::wants_variable(logged.call.c_str()),
+               listener::takes_code(logged.call.c_str())},
         forcer(turned_on(process, listener::kJitForcers)),
         disabler(turned_on(process, listener::kJitDisablers)) {}
 
@@ -44,35 +47,32 @@ public:
            (is_from_nvidia() || !failure.error || (sought.kernel.empty() && !by_setting));
   }
 
-  // Without the GPU in the log, those on which the process has failed before are the likeliest.
   void find_culprit() {
+    if (failure.asker)
+      inquiry.hold(*failure.asker);
+    // Without the GPU in the log, those on which the process has failed before are the likeliest.
     for (const Gpu& gpu : inquiry.gpus(process))
       if (!failure.capability || gpu.capability == failure.capability)
         gpus.insert(has_failed_on(gpu) ? gpus.begin() : gpus.end(), gpu);
     if (gpus.empty())
       gpus = {make_gpu("", failure.capability, Driver{process.cuda, ""})};
 
-    for (const auto search : {&Suspect::failing, &Suspect::loading}) {
-      // Code that should load is blamed only if it has the kernel, or a setting explains it.
-      if (search == &Suspect::loading && sought.kernel.empty() && !is_due_to_jit())
-        return;
-      if (failure.asker && holds(*failure.asker, search))
-        return;
-      // A program can launch the kernel of a library, given its address.
-      if (!sought.kernel.empty())
-        for (const LoadedFile& file : process.files)
-          if (!is_nvidias(file.path) && holds(file, search))
-            return;
-    }
+    // A setting can keep any code from loading, so what fails by the rule may be beside the point.
+    if (is_due_to_jit() && search(&Suspect::loading))
+      return;
+    if (!search(&Suspect::failing) && failure.asker && !sought.kernel.empty())
+      holds(*failure.asker, &Suspect::loading);
   }
 
   // Whether the driver may have tried the code although nobody wanted it.
   std::optional<Doubt> doubt() {
     if (process.is_eager() && culprit && culprit->blame.problem)
       return is_needed_code() ? std::nullopt : std::optional(Doubt::eager);
+    if (process.is_eager() && !culprit && failure.error == listener::kNotFound)
+      return Doubt::eager;
     if (failure.error || !sought.kernel.empty() || !failure.asker)
       return std::nullopt;
-    const Version runtime = runtime_of_asker();
+    const Version runtime = runtime_of(*failure.asker);
     const bool is_early = is_from_nvidia() || (runtime && runtime < kFirstLazyRuntime);
     return is_early ? std::optional(Doubt::old_runtime) : std::nullopt;
   }
@@ -101,6 +101,8 @@ public:
     if (!fault.source.path.empty())
       fault.package = inquiry.owners.find(fault.source.path, &process, gpu, nullptr).package;
     explain_error(fault, gpu);
+    if (!culprit)
+      fault.unknown = why_unknown(gpu);
     if (!culprit && sought.kernel.empty() && !sought.as_data)
       fault.suspects = others_that_fail(gpu);
     if (culprit)
@@ -119,11 +121,13 @@ private:
   std::string disabler;
   Gpus gpus;
   std::optional<Culprit> culprit;
+  bool has_failed_to_read = false;
 
   bool is_from_nvidia() const { return failure.asker && is_nvidias(failure.asker->path); }
 
   bool is_due_to_jit() const {
-    return !forcer.empty() || !disabler.empty() || failure.error == listener::kNoJitCompiler;
+    return !forcer.empty() || !disabler.empty() || failure.error == listener::kNoJitCompiler ||
+           failure.error == listener::kJitDisabled;
   }
 
   bool has_failed_on(const Gpu& gpu) const {
@@ -134,24 +138,46 @@ private:
     });
   }
 
-  std::optional<Blame> ask(Suspect* suspect, decltype(&Suspect::failing) search) const {
+  std::optional<Blame> ask(Suspect* suspect, Among among) {
     try {
-      return suspect ? (suspect->*search)(sought) : std::nullopt;
+      return suspect ? (suspect->*among)(sought) : std::nullopt;
     } catch (const Error& error) {
+      has_failed_to_read = true;
       add_once(inquiry.findings.notes, "Not read: " + suspect->file().path + ": " + error.what());
       return std::nullopt;
     }
   }
 
-  bool holds(const LoadedFile& file, decltype(&Suspect::failing) search) {
+  bool holds(const LoadedFile& file, Among among) {
     for (const Gpu& gpu : gpus) {
       Suspect* suspect = gpu.capability ? inquiry.suspect(file, gpu) : nullptr;
-      if (std::optional<Blame> blame = ask(suspect, search)) {
+      if (std::optional<Blame> blame = ask(suspect, among)) {
         culprit = {file, gpu, suspect, std::move(*blame)};
         return true;
       }
     }
     return false;
+  }
+
+  // A program can also launch the kernel of a library, given its address.
+  bool search(Among among) {
+    const auto has_it = [&](const LoadedFile& file) {
+      return !is_nvidias(file.path) && holds(file, among);
+    };
+    return (failure.asker && holds(*failure.asker, among)) ||
+           (!sought.kernel.empty() &&
+            std::any_of(process.files.begin(), process.files.end(), has_it));
+  }
+
+  std::string why_unknown(const Gpu& gpu) {
+    if (!failure.asker)
+      return "the driver's report came with no caller";
+    if (!inquiry.hold(*failure.asker) && !is_unchanged(*failure.asker))
+      return "the file that asked was removed or changed since it was loaded";
+    if (!inquiry.suspect(*failure.asker, gpu) || has_failed_to_read)
+      return "a file could not be read; cuda-arch check says why";
+    return "the file that asked holds no such code. It may be compiled at run time, or come from "
+           "another file";
   }
 
   Strings others_that_fail(const Gpu& gpu) {
@@ -169,11 +195,13 @@ private:
   }
 
   // The name of a shared runtime has only its major version, so the code's toolkit says more.
-  Version runtime_of_asker() {
+  Version runtime_of(const LoadedFile& asker) {
     if (culprit && culprit->blame.problem)
       return culprit->blame.problem->toolkit;
-    const Suspect* asker = failure.asker ? inquiry.suspect(*failure.asker, gpus.front()) : nullptr;
-    return asker ? linked_runtime(asker->file()) : Version();
+    const Suspect* suspect = inquiry.suspect(asker, gpus.front());
+    const std::optional<Source>& source = inquiry.hold(asker);
+    return suspect && source ? linked_runtime({asker.path, suspect->file().format, *source, {}})
+                             : Version();
   }
 
   // For code that should load by the rule, or that was not found.
@@ -197,6 +225,8 @@ private:
       fault.cause = "the driver refused code that should suit " + dotted(gpu.capability);
     } else if (failure.error == listener::kInvalidPtx) {
       fault.cause = "its PTX is not valid, or is for a newer GPU";
+    } else if (failure.error == listener::kInvalidImage) {
+      fault.cause = "the driver cannot read the code";
     } else {
       fault.cause = "the driver found no code for this GPU";
     }

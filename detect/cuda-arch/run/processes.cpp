@@ -130,6 +130,8 @@ void Processes::read_record(Text line) {
     read_file(fields, from->second);
   } else if (kind == listener::kFailure) {
     read_failure(fields, from->second);
+  } else if (kind == listener::kLeft) {
+    from->second.process->has_left = true;
   } else {
     throw Error("an unknown kind");
   }

@@ -2,7 +2,6 @@
 #include "env/disk.hpp"
 #include "report/advice.hpp"
 #include "report/problem.hpp"
-#include "run/inquiry.hpp"
 #include "run/report.hpp"
 
 namespace cuda_arch {
@@ -41,15 +40,6 @@ std::string headline(const Fault& fault) {
   return short_kernel(fault.kernels.front()) + (is_eager ? " cannot run" : " did not run") + where;
 }
 
-std::string why_not_found(const Fault& fault) {
-  if (fault.source.path.empty())
-    return "unknown: the driver's report came with no caller";
-  if (!is_unchanged(fault.source))
-    return "unknown: the file that asked was removed or changed since it was loaded";
-  return "unknown: the file that asked holds no such code. It may be compiled at run time, or come "
-         "from another file";
-}
-
 std::vector<Row> fault_rows(const Fault& fault) {
   std::vector<Row> rows;
   if (!fault.source.path.empty())
@@ -68,7 +58,7 @@ std::vector<Row> fault_rows(const Fault& fault) {
   if (!fault.problem || fault.problem->reason != Outcome::not_covered)
     rows.push_back({{"  Cause"}, {fault.cause}});
   if (!fault.holds)
-    rows.push_back({{"  Origin"}, {why_not_found(fault)}});
+    rows.push_back({{"  Origin"}, {"unknown: " + fault.unknown}});
   for (const std::string& path : fault.suspects)
     rows.push_back({{"  Suspect"}, {shown_path(path) + ", which has code that does not load"}});
   return rows;

@@ -41,8 +41,13 @@ void Watch::finish() {
   explain_failures();
 
   size_t running = 0;
-  for (Process& process : heard.all)
-    running += ended.insert(&process).second && scan(process);
+  size_t cut_short = 0;
+  for (Process& process : heard.all) {
+    if (ended.insert(&process).second && !process.has_left && scan(process))
+      ++running;
+    else if (!process.has_left && !process.has_callback && !stopped.count(&process))
+      ++cut_short;
+  }
   judge_files();
   if (heard.all.empty() && !command.empty())
     files.judge_program(command);
@@ -52,6 +57,10 @@ void Watch::finish() {
   if (running)
     notes.push_back(std::to_string(running) + " of the processes " + (running == 1 ? "is" : "are") +
                     " still running, and no longer watched.");
+  if (cut_short)
+    notes.push_back(
+        std::to_string(cut_short) +
+        " of the processes ended abruptly, so a file that was loaded last may have been missed.");
   if (heard.damaged)
     notes.push_back("A failure may have been missed: " + counted(heard.damaged, "record") +
                     " could not be read.");

@@ -46,6 +46,23 @@ bool Suspect::could_be(const Fatbin& fatbin, const Sought& sought) {
   return (fatbin.role == Role::data || !sought.as_data) && opener.matters(fatbin);
 }
 
+Members Suspect::failing_kernels(const Sought& sought) {
+  Members members;
+  for (const Case& each : cases)
+    if (fails(each.ruling.outcome) && could_be(*each.fatbin, sought))
+      members.push_back(&each);
+  return members.empty() ? failing_with_link(sought) : members;
+}
+
+Members Suspect::failing_variables() {
+  Members members;
+  for (const Case& each : cases)
+    if (fails(each.ruling.outcome) && each.fatbin->role != Role::data &&
+        opener.contents(*each.fatbin).has_variables)
+      members.push_back(&each);
+  return members;
+}
+
 // A kernel of separately compiled code is lost along with the piece that fails their link.
 Members Suspect::failing_with_link(const Sought& sought) {
   Members members;
@@ -74,12 +91,12 @@ Blame Suspect::blame(const Members& members, const Sought& sought) {
 }
 
 std::optional<Blame> Suspect::failing(const Sought& sought) {
-  Members members;
-  for (const Case& each : cases)
-    if (fails(each.ruling.outcome) && could_be(*each.fatbin, sought))
-      members.push_back(&each);
+  Members members = sought.is_variable ? failing_variables() : Members();
   if (members.empty())
-    members = failing_with_link(sought);
+    members = failing_kernels(sought);
+  // The runtime of CUDA 12 asks in the same way for a kernel and for a variable.
+  if (members.empty() && sought.kernel.empty() && !sought.as_data)
+    members = failing_variables();
   if (members.empty())
     return std::nullopt;
   const Outcome reason =
@@ -87,7 +104,12 @@ std::optional<Blame> Suspect::failing(const Sought& sought) {
   const auto has_other_reason = [&](const Case* each) { return each->ruling.outcome != reason; };
   members.erase(std::remove_if(members.begin(), members.end(), has_other_reason), members.end());
   Blame found = blame(members, sought);
-  found.problem = explain(opener, reason, members);
+  Problem problem = explain(opener, reason, members);
+  if (problem.groups.empty()) { // it has passed over fatbins without kernels
+    problem.groups = {{found.list, members.size(), 0}};
+    problem.driver = members.front()->ruling.driver;
+  }
+  found.problem = std::move(problem);
   return found;
 }
 

@@ -7,9 +7,10 @@ namespace cuda_arch {
 
 // What is known of the code.
 struct Sought {
-  std::string kernel;   // mangled; empty if none was named
-  bool is_cut = false;  // `kernel` is only the start of the name
-  bool as_data = false; // the program handed it to the driver itself
+  std::string kernel;       // mangled; empty if none was named
+  bool is_cut = false;      // `kernel` is only the start of the name
+  bool is_variable = false; // and not a kernel
+  bool as_data = false;     // the program handed it to the driver itself
 };
 
 struct Blame {
@@ -42,6 +43,8 @@ private:
 
   Strings matches(const Fatbin& fatbin, const Sought& sought);
   bool could_be(const Fatbin& fatbin, const Sought& sought);
+  Members failing_kernels(const Sought& sought);
+  Members failing_variables();
   Members failing_with_link(const Sought& sought);
   Blame blame(const Members& members, const Sought& sought);
 };

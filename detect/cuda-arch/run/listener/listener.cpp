@@ -84,12 +84,6 @@ bool send(uint64_t generation, Add add) {
   return true;
 }
 
-void send_files() {
-  const uint64_t generation = library_generation();
-  if (own_process() != announced_process || generation != announced_generation)
-    send(generation, [](Writer&) {});
-}
-
 void send_failure(int status, const char* call) {
   void* frames[kFrames];
   const int depth = read_stack(frames, kFrames);
@@ -197,7 +191,7 @@ void listen() {
   if (void* subscribe = driver_function("cuLogsRegisterCallback"))
     has_callback =
         as<int(decltype(on_log)*, void*, void**)>(subscribe)(on_log, nullptr, &handle) == 0;
-  send_files();
+  send(library_generation(), [](Writer&) {});
 }
 
 int start_holder() {
@@ -209,7 +203,7 @@ int start_holder() {
 
 __attribute__((destructor)) void leave() {
   if (own_process() == announced_process)
-    send_files();
+    send(library_generation(), [](Writer& writer) { writer.record(kLeft); });
 }
 
 } // namespace

@@ -23,17 +23,18 @@ inline const char* past(const char* text, const char* start) {
   return std::strncmp(text, start, size) == 0 ? text + size : nullptr;
 }
 
-// The errors that only code which does not load gives: no image, no JIT compiler, PTX that is too
-// new, and a JIT that is turned off.
+constexpr int kInvalidImage = 200;
 constexpr int kNoImage = 209;
-constexpr int kInvalidPtx = 218; // which a link can give for other causes
+constexpr int kInvalidPtx = 218;
 constexpr int kNoJitCompiler = 221;
 constexpr int kPtxTooNew = 222;
 constexpr int kJitDisabled = 223;
+constexpr int kNotFound = 500; // as for separately compiled code, but also in sound runs
 
+// Whether only code that does not load gives it.
 inline bool is_load_error(int status) {
-  return status == kNoImage || status == kNoJitCompiler || status == kPtxTooNew ||
-         status == kJitDisabled;
+  return status == kInvalidImage || status == kNoImage || status == kInvalidPtx ||
+         status == kNoJitCompiler || status == kPtxTooNew || status == kJitDisabled;
 }
 
 inline bool is_start(const char* call) {
@@ -43,6 +44,10 @@ inline bool is_start(const char* call) {
 // A call with which a program hands over code that the CUDA runtime knows nothing of.
 inline bool takes_code(const char* call) {
   return past(call, "cuModuleLoad") || past(call, "cuLibraryLoad") || past(call, "cuLink");
+}
+
+inline bool wants_variable(const char* call) {
+  return past(call, "cuLibraryGetGlobal") || past(call, "cuLibraryGetManaged");
 }
 
 // One whose error may be due to code that has just been refused.

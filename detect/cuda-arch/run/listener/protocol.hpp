@@ -9,6 +9,7 @@
 //   files    nothing: the process's files follow, in place of those before
 //   file     the start and end of its code in memory; its stamp; its path
 //   failure  thread; capability or 0; error or 0; call; kernel; 1 if that is cut; the stack
+//   left     nothing: it has exited, and all of its files were named
 //
 // A failure is written again as each line of the log adds to it. It is whole once it has an error.
 #pragma once
@@ -27,6 +28,7 @@ constexpr const char* kSetting = "setting";
 constexpr const char* kFiles = "files";
 constexpr const char* kFile = "file";
 constexpr const char* kFailure = "failure";
+constexpr const char* kLeft = "left";
 
 constexpr const char* kMask = "CUDA_VISIBLE_DEVICES";
 inline constexpr std::array kLoadingModes{"CUDA_MODULE_LOADING", "CUDA_MODULE_DATA_LOADING"};
