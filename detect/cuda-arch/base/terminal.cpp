@@ -1,6 +1,7 @@
 #include "base/terminal.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/system.hpp"
 
@@ -55,6 +56,16 @@ void print_table(const std::vector<Row>& rows) {
 void print_error(const std::string& message) {
   std::fflush(stdout);
   std::fprintf(stderr, "cuda-arch: %s\n", printable(message).c_str());
+}
+
+std::string shown_path(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::path here = fs::current_path(ignored);
+  const fs::path relative = fs::path(path).lexically_relative(here);
+  const bool is_beneath =
+      here.has_relative_path() && !relative.empty() && *relative.begin() != "..";
+  return is_beneath ? relative.string() : path;
 }
 
 std::string shell_word(const std::string& text) {

@@ -22,6 +22,9 @@ void print_line(const std::string& text, Colour colour = Colour::plain);
 void print_table(const std::vector<Row>& rows);
 void print_error(const std::string& message);
 
+// Relative, if it is in the working folder.
+std::string shown_path(const std::string& path);
+
 // As one word of a command that is printed to be pasted.
 std::string shell_word(const std::string& text);
 

@@ -218,9 +218,4 @@ Review review_outputs(const Outputs& outputs, const Journal& journal, const Gpus
   return review;
 }
 
-std::string shown_path(const std::string& path) {
-  static const std::string here = resolved(".").string() + "/";
-  return starts_with(path, here) ? path.substr(here.size()) : path;
-}
-
 } // namespace cuda_arch

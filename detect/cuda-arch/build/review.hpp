@@ -35,7 +35,4 @@ struct Review {
 Review review_outputs(const Outputs& outputs, const Journal& journal, const Gpus& gpus,
                       const Strings& tolerated);
 
-// Relative, if it is in the working folder.
-std::string shown_path(const std::string& path);
-
 } // namespace cuda_arch

@@ -7,11 +7,11 @@
 namespace cuda_arch {
 namespace {
 
-struct Fault {
+struct ProblemOnGpu {
   const Problem* problem;
   const Gpu* gpu;
 };
-using Faults = std::vector<Fault>;
+using ProblemsOnGpus = std::vector<ProblemOnGpu>;
 
 int target_of(const Gpu& gpu) {
   const int other = facts(gpu.capability).builds_as;
@@ -32,7 +32,7 @@ std::string one_build(const Gpus& gpus) {
 }
 
 // One update that ends all the faults, or nothing.
-std::string common_driver_remedy(const Faults& faults) {
+std::string common_driver_remedy(const ProblemsOnGpus& faults) {
   Version needed;
   for (const auto& [problem, gpu] : faults) {
     if (!problem->driver)
@@ -56,7 +56,7 @@ std::string common_driver_remedy(const Faults& faults) {
 }
 
 // Within its major version, a driver is too old only for how the code is packed.
-std::string packing_to_drop(const Fault& fault) {
+std::string packing_to_drop(const ProblemOnGpu& fault) {
   const auto& [problem, gpu] = fault;
   if (problem->reason != Outcome::driver_too_old || problem->runtime)
     return {};
@@ -69,10 +69,10 @@ std::string packing_to_drop(const Fault& fault) {
 }
 
 // `gpus` are all that the new build must serve.
-std::string remedy_for(const Faults& faults, const Gpus& gpus, bool nvidias) {
-  const auto is_runtime = [](const Fault& fault) { return bool(fault.problem->runtime); };
+std::string remedy_for(const ProblemsOnGpus& faults, const Gpus& gpus, bool nvidias) {
+  const auto is_runtime = [](const ProblemOnGpu& fault) { return bool(fault.problem->runtime); };
   Strings options;
-  for (const Fault& fault : faults)
+  for (const ProblemOnGpu& fault : faults)
     if (const std::string option = packing_to_drop(fault); !option.empty())
       add_once(options, option);
   Strings capabilities;
@@ -211,7 +211,7 @@ std::string remedy(const File& file, const Problem& problem, const Gpu& gpu) {
 
 std::vector<Remedy> remedies(const Survey& survey) {
   struct Owed {
-    Faults faults;
+    ProblemsOnGpus faults;
     std::set<std::string> files;
   };
   std::map<std::string, std::set<std::string>> files_by_text;

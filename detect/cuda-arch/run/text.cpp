@@ -1,5 +1,4 @@
 // The text of `run`.
-#include "env/disk.hpp"
 #include "report/advice.hpp"
 #include "report/problem.hpp"
 #include "run/report.hpp"
@@ -14,17 +13,7 @@ constexpr const char* kSilenceCauses =
     "a "
     "driver that suits its CUDA runtime. `cuda-arch check` and `env` need neither.";
 
-// From the current folder, if it lies beneath that.
-std::string shown_path(const std::string& path) {
-  std::error_code ignored;
-  const fs::path here = fs::current_path(ignored);
-  const fs::path relative = fs::path(path).lexically_relative(here);
-  const bool is_beneath =
-      here.has_relative_path() && !relative.empty() && *relative.begin() != "..";
-  return is_beneath ? relative.string() : path;
-}
-
-std::string headline(const Fault& fault) {
+std::string fault_headline(const Fault& fault) {
   const std::string tag = " [" + fault.reason + "]";
   if (!fault.gpu)
     return "CUDA cannot start" + tag + ": " + fault.cause + ".";
@@ -91,7 +80,7 @@ Strings methods(const Findings& findings) {
 } // namespace
 
 void print_fault(const Fault& fault) {
-  print_line("cuda-arch: " + headline(fault), Colour::red);
+  print_line("cuda-arch: " + fault_headline(fault), Colour::red);
   if (fault.gpu)
     print_table(fault_rows(fault));
   if (!fault.remedies.empty())
