@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
 import tomllib
@@ -10,8 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from harness import APP, CMAKE, PROJECT, ROOT, driver, images, need_cmake, run, tool, toolkit
+from harness import APP, CMAKE, PROJECT, ROOT, driver, images, need_cmake, nvcc, run, tool, toolkit
 from package.installed import VERSION, copy_of_checkout, environment
+from tool import watched
 from tool.support import build, must, program, wheel
 
 FORCED = {"90-real", "90-virtual"}
@@ -107,6 +109,15 @@ def a_stale_object(reader, text):
     prints(reader, text)
 
 
+def a_silent_failure(reader, text):
+    source = reader.project.file("solver.cu", "__global__ void relax(float*, int) {}", watched.CALL)
+    flags = ["-shared", "-Xcompiler=-fPIC", "-gencode=arch=compute_80,code=sm_80"]
+    must(nvcc(), source, *flags, "-o", reader.folder / "libsolver.so")
+    steps = [watched.USER, "start", "open=./libsolver.so", *watched.launch()]
+    reader.project.file("solver", "#!/bin/sh", shlex.join(map(str, steps))).chmod(0o755)
+    prints(reader, text)
+
+
 def unforced(reader, text):
     assert reader.types(text).says("[not-covered]", "CMakeLists.txt", "CUDA_ARCH_FORCE").code == 1
 
@@ -198,6 +209,7 @@ def cross(reader, text):
 
 # By a part of a block: how it is run. The first that fits counts.
 CHECKS = {
+    "$ cuda-arch run": a_silent_failure,
     "$ cuda-arch check app --gpu": a_stale_object,
     "$ cuda-arch check app": a_failing_program,
     "$ cmake": prints,

@@ -37,7 +37,7 @@ def test_failures_lead_and_files_without_code_are_one_count():
 
 def test_partial_shows_the_lists_of_all_fatbins_and_is_no_clean_pass():
     Path("lib").write_bytes(fatbin(100, "rare") * 9 + fatbin(120, "usual") * 20 + fatbin(80) * 3)
-    check("lib").says("To fix lib: rebuild", "pass --allow-partial")
+    check("lib").says("To fix lib: rebuild", "pass --allow-partial", "`cuda-arch run --` tells")
     done = check("lib", "--allow-partial").quiet()
     done.says(
         "29 of 32 fatbins do not load", "Only part of 1 file loads, and the rest looks needed"

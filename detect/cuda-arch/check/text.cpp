@@ -167,7 +167,7 @@ void print_conclusion(const Survey& survey, const Files& files) {
   else if (partial)
     print_line("Only part of " + counted(partial, "file") +
                    " loads. The rest looks meant for other GPUs, which its lists cannot prove; "
-                   "--strict refuses it.",
+                   "--strict refuses it, and `cuda-arch run --` tells whether a run needs it.",
                Colour::yellow);
   else if (!files.empty() && worst(*files.front()) == Verdict::partial)
     print_line(

@@ -40,7 +40,8 @@ void add_file_notes(Strings& all, const Survey& survey, const File& file) {
     const Judgement& judgement = file.judgements[i];
     const Gpu& gpu = survey.gpus[i];
     if (judgement.incomplete && survey.refuses(file, judgement) && !survey.strict)
-      add_once(all, "If the program never calls those kernels on that GPU, pass --allow-partial.");
+      add_once(all, "If the program never calls those kernels on that GPU, pass --allow-partial. "
+                    "`cuda-arch run --` tells whether it does.");
     if (judgement.verdict == Verdict::unverified)
       add_once(all,
                dropped_by_driver(gpu)
