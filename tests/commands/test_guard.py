@@ -93,7 +93,7 @@ def test_a_library_is_blamed_if_the_target_loads(project):
     explain = explainer(project)
     check = f'cuda-arch check --strict "{project.output("app").resolve()}"'
     for error in (98, 200, 209, 221, 222, 223, 500):
-        done = explain(error, SENTINEL=0).says("library", check)
+        done = explain(error, SENTINEL=0).says("library", check, "cuda-arch run --")
         assert "CUDA_ARCH_GPUS" not in done.out
         assert "install driver" not in done.out
     explain(222, SENTINEL=0).warned("ptx-too-new")

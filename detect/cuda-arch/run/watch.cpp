@@ -74,10 +74,12 @@ void Watch::read_records() {
   std::array<char, 1 << 16> block;
   do {
     records.clear();
+    records.seekg(position); // a C library may remember that it was at the end
     records.read(block.data(), block.size());
     const Text bytes(block.data(), static_cast<size_t>(records.gcount()));
     if (bytes.empty())
       return;
+    position += records.gcount();
     heard.read(bytes);
     last_record = Clock::now();
     if (outer.is_open())

@@ -30,6 +30,7 @@ private:
   std::string command;
   bool stops;
   std::ifstream records;
+  std::streamoff position = 0;
   std::ofstream outer; // the records of a `cuda-arch run` around this one
   std::string unpassed;
   Processes heard;
