@@ -13,6 +13,20 @@ from timing import write_project
 CAPABILITIES = ["7.5", "8.0", "8.6", "8.9", "9.0", "10.0", "10.3", "12.0", "12.1"]
 PRODUCTS = ["A100", "H100", "T4", "L4", "l40s", "4090", "A6000", "3090ti", "RTX 5080", "A10"]
 
+# Starts the driver, after loading a library if one is named. The runtime's functions are empty, so
+# that the library needs no runtime.
+STARTER = """#include <dlfcn.h>
+extern "C" {
+void __cudaRegisterFatBinary() {}
+void __cudaRegisterFatBinaryEnd() {}
+void __cudaRegisterFunction() {}
+void __cudaUnregisterFatBinary() {}
+}
+int main(int count, char** words) {
+  if (count > 1 && !dlopen(words[1], RTLD_LAZY)) return 1;
+  return ((int (*)(int))dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuInit"))(0);
+}"""
+
 
 def capabilities(count: int) -> list[str]:
     return [CAPABILITIES[index % len(CAPABILITIES)] for index in range(count)]
@@ -76,6 +90,9 @@ class Binaries:
             ["nvcc", "-c", "-Xcompiler=-fPIC", *flags, source, "-o", self.object], check=True
         )
         self.link(self.library, self.object)
+        self.starter = folder / "starter"
+        source = text_file(folder / "starter.cpp", [STARTER])
+        subprocess.run(["g++", source, "-rdynamic", "-ldl", "-o", self.starter], check=True)
 
     @staticmethod
     def link(output: Path, *inputs: str | Path) -> Path:

@@ -1,5 +1,5 @@
 """CPU time of every command and setting, as users call it, on an input of the usual size and on
-one ten times that. Prints a Markdown table. Needs nvcc 13.0, Ninja, and a GPU from 8.0 on or
+one ten times that. Prints a Markdown table. Needs nvcc 13.0, Ninja, and a GPU of 8.0 to 9.0, or
 the tests' fake driver."""
 
 import argparse
@@ -119,6 +119,28 @@ def tool_cases(tool: Path, made: inputs.Binaries) -> Iterator[Case]:
     yield case("env --gpu Blackwell", "packages, a fifth failing", made.environment, 1)
 
 
+def child_cases(tool: Path, made: inputs.Binaries) -> Iterator[Case]:
+    def case(word: str, unit: str, usual: int, line: Callable[[Path, int], str]) -> Case:
+        def make(folder: Path, count: int) -> list[Command]:
+            inside: Command = ["env", "-C", folder]
+            shell = ["sh", "-ec", line(folder, count)]
+            return [[*inside, tool, word, "--", *shell], [*inside, *shell]]
+
+        return Case(f"added by `{word}`", unit, usual, make)
+
+    def repeated(command: str) -> Callable[[Path, int], str]:
+        return lambda _, count: f"for i in $(seq {count}); do {command}; done"
+
+    def loading(folder: Path, count: int) -> str:
+        return f"{made.starter} {made.needing(folder, count)}"
+
+    dry_run = f"nvcc --dryrun -arch=sm_75 -c {made.object.with_suffix('.cu')}"
+    yield case("build", "nvcc calls", 20, repeated(dry_run))
+    yield case("build", "libraries written", 100, repeated(f"cp {made.library} lib$i.so"))
+    yield case("run", "processes", 10, repeated(str(made.starter)))
+    yield case("run", "loaded libraries", 100, loading)
+
+
 def cpu_milliseconds(command: Command, exit_code: int) -> float:
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
@@ -150,7 +172,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         made = inputs.Binaries(Path(scratch))
         print("| Call | Usual input | ms | Ten times that, ms |\n|---|---|---|---|")
-        for case in [*script_cases(), *tool_cases(tool, made), *project_cases(tool)]:
+        cases = [*script_cases(), *project_cases(tool)]
+        for case in [*cases, *tool_cases(tool, made), *child_cases(tool, made)]:
             if options.only in case.name:
                 usual = measure(case, case.usual, options.rounds)
                 large = measure(case, case.usual * 10, options.rounds) if case.unit else ""

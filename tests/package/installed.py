@@ -1,11 +1,13 @@
 """What every way of installing the tool with the module must give, outside the checkout."""
 
+import contextlib
 import shutil
 import sys
 from pathlib import Path
 
-from harness import APP, PROJECT, ROOT, Project, driver, images, run
+from harness import APP, PROJECT, ROOT, Project, driver, images, nvcc, run
 from tool.support import must
+from tool.watched import RELAX, USER, h100, launch, plugin
 
 VERSION = (ROOT / "cmake" / "CudaArchSelect" / "VERSION").read_text().strip()
 PIP = [sys.executable, "-m", "pip", "-q"]
@@ -45,6 +47,15 @@ def everything_works(program, prefix, folder):
     assert images(app) == {"86-real", "86-virtual"}
     run(program, "check", app, env=gpu).quiet().says("runs")
     assert run(program, "check", app, "--gpu", "T4").says("not-covered").code == 1
+
+    compile_ = [nvcc(), "-arch=sm_75", "-c", "kernel.cu"]
+    assert run(program, "build", "--", *compile_, env=gpu, cwd=project.source).code == 0
+    assert images(project.source / "kernel.o") == {"86-real", "86-virtual"}
+
+    with contextlib.chdir(folder):
+        steps = ["start", plugin("libstale.so", (120, RELAX)), *launch()]
+        done = run(program, "run", "--", USER, *steps, env=h100())
+    assert done.says("relax(float*, int) did not run", "libstale.so").code == 1
 
     environment(folder / "other")
     shutil.copy(app, next(folder.glob("other/lib/*/site-packages")) / "kernels.so")
