@@ -136,6 +136,12 @@ def own_project(*said):
     return check
 
 
+def a_makefile(reader, text):
+    reader.project.file("Makefile", "build/app:", "\tmkdir build; nvcc -arch=sm_80 main.cu -o $@")
+    reader.succeeds(text).says("built for 90")
+    assert reader.has_built() == FORCED
+
+
 def pip_builds_the_project(reader, text):
     pytest.importorskip("scikit_build_core")
     backend = '[build-system]\nrequires = []\nbuild-backend = "scikit_build_core.build"'
@@ -213,6 +219,7 @@ CHECKS = {
     "$ cuda-arch check app --gpu": a_stale_object,
     "$ cuda-arch check app": a_failing_program,
     "$ cmake": prints,
+    "build -- make": a_makefile,
     "pip install --no-cache-dir": pip_builds_the_project,
     "ExternalProject_Add": superbuild,
     "-DCUDA_ARCH_FORCE=ON": forced,
