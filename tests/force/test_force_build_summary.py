@@ -72,7 +72,7 @@ def test_an_old_object_is_named_with_the_command_that_rebuilds_it(builder):
         must(CMAKE, "-GNinja", "-S", "a b", "-B", "a b", f"-DCMAKE_CUDA_COMPILER={nvcc()}")
     must(*command)
     done = under(*command, gpus=["8.0"])
-    fine(done, "no nvcc call was seen", "a b/app dates from an earlier build, and will not load")
+    faulted(done, "no nvcc call was seen", "a b/app dates from an earlier build, and will not load")
     Path("a b/main.cu").touch()
     done = faulted(under(*command, gpus=["8.0"]), "a b/app has code that does not load on 8.0")
     assert "old." in done.says("old_kernel(int*)").err.split("Not rebuilt")[1].splitlines()[0]
@@ -143,9 +143,13 @@ def test_files_that_it_did_not_write_are_no_fault(misfit):
     Path("other").mkdir()
     shutil.copy(misfit, "other")
     fine(under("true"), "date from an earlier build")
+    Path("docs").mkdir()
+    makefile(("all:", "true"), folder="docs")
+    assert "earlier build" not in fine(under("make", "-C", "docs")).err
     good = host(Path("seed/libgood.so").absolute(), 80, "-shared")
     done = fine(shell(f"{stand_in()} a.cu; cp {good} new.so"), "new.so loads", "before.so dates")
     assert "other" not in done.err
+    fine(under("make", "-f", "docs/Makefile"), "Note: ")  # as new.so loads
     fine(shell(f"head -c 200 {misfit} >cut.so"), "cut.so was not judged")
 
 

@@ -7,6 +7,7 @@
 #include "build/environment.hpp"
 #include "build/summary.hpp"
 #include "build/toolkits.hpp"
+#include "build/words.hpp"
 #include "child/places.hpp"
 #include "env/disk.hpp"
 
@@ -49,6 +50,7 @@ Summary summarise(const Options& options, const Request& request, Journal journa
   const Outputs outputs = find_outputs(options.command, summary.journal.calls, start);
   summary.downloaded = outputs.downloaded;
   summary.review = review_outputs(outputs, summary.journal, served, tolerated);
+  summary.left_stale = summary.review.is_all_stale && is_incremental_build(options.command);
   return summary;
 }
 

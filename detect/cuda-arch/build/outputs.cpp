@@ -82,22 +82,11 @@ public:
             add_packages(resolved(python / packages));
   }
 
-  Outputs finish() {
+  Outputs finish(const Strings& named) {
     for (const std::string& path : written)
       if (!ready_made.count(path) && !is_nvidias(path))
         sort_in(path, found);
-    // After a compile, those in other folders are likely to be builds for other GPUs.
-    std::set<fs::path> folders;
-    for (const Strings* paths : {&found.linked, &found.objects})
-      for (const std::string& path : *paths)
-        folders.insert(fs::path(path).parent_path());
-    std::sort(old_runnable.rbegin(), old_runnable.rend());
-    Outputs old;
-    for (const auto& [changed, path] : old_runnable)
-      if (old.linked.size() < kOldFilesRead && !written.count(path) && !is_nvidias(path) &&
-          (busy.empty() || folders.count(fs::path(path).parent_path())))
-        sort_in(path, old);
-    found.old_linked = old.linked;
+    found.old_linked = latest_old_programs(named);
     return found;
   }
 
@@ -154,6 +143,27 @@ private:
   }
 
   static bool is_never_compiled(Sort sort) { return sort == Sort::other || sort == Sort::packed; }
+
+  // Those in other folders than the command's are likely to be builds for other GPUs.
+  Strings latest_old_programs(const Strings& named) {
+    std::set<fs::path> written_in;
+    for (const Strings* paths : {&found.linked, &found.objects})
+      for (const std::string& path : *paths)
+        written_in.insert(fs::path(path).parent_path());
+    const auto is_near = [&](const std::string& path) {
+      const auto holds_it = [&](const std::string& folder) { return lies_in(path, folder); };
+      if (!busy.empty())
+        return written_in.count(fs::path(path).parent_path()) != 0;
+      return named.empty() || std::any_of(named.begin(), named.end(), holds_it);
+    };
+    std::sort(old_runnable.rbegin(), old_runnable.rend());
+    Outputs old;
+    for (const auto& [changed, path] : old_runnable)
+      if (old.linked.size() < kOldFilesRead && is_near(path) && !written.count(path) &&
+          !is_nvidias(path))
+        sort_in(path, old);
+    return old.linked;
+  }
 
   void visit(const std::string& path, const struct stat& status) {
     if (is_new(status))
@@ -251,13 +261,13 @@ Outputs find_outputs(const Strings& command, const std::vector<NvccCall>& calls,
 
   // The innermost come first, as time may run out.
   Strings folders(places.rbegin(), places.rend());
-  for (const std::string& folder : named_folders(command))
-    folders.push_back(folder);
+  const Strings named = named_folders(command);
+  folders.insert(folders.end(), named.begin(), named.end());
   for (const std::string& folder : folders)
     if (!is_common_ground(folder))
       search.add_tree(folder);
   search.add_tree(resolved(".").string());
-  return search.finish();
+  return search.finish(named);
 }
 
 } // namespace cuda_arch

@@ -50,14 +50,21 @@ const Problem* shared_problem(const File& object, const Problem& problem) {
   return nullptr;
 }
 
+bool has_capability(const Gpus& gpus, int capability) {
+  return some(gpus, [&](const Gpu& gpu) { return gpu.capability == capability; });
+}
+
 // Two builds in one folder, for different GPUs, each see the files of the other.
-bool is_neighbours(const File& file, const Journal& journal) {
-  if (some(journal.calls, [&](const NvccCall& call) { return call.output == file.path; }))
+bool is_neighbours(const File& file, const Journal& journal, const Gpus& gpus) {
+  const auto is_for_us = [&](const auto& image) {
+    return has_capability(gpus, image.first.capability);
+  };
+  if (some(file.images, is_for_us) ||
+      some(journal.calls, [&](const NvccCall& call) { return call.output == file.path; }))
     return false;
   return some(journal.neighbours, [&](const Request& neighbour) {
     const auto is_not_theirs = [&](const auto& image) {
-      return !some(neighbour.gpus,
-                   [&](const Gpu& gpu) { return gpu.capability == image.first.capability; });
+      return !has_capability(neighbour.gpus, image.first.capability);
     };
     return lies_in(file.path, neighbour.folder) && !some(file.images, is_not_theirs);
   });
@@ -101,7 +108,7 @@ private:
 
   void judge_file(const File& file) {
     const auto has_problems = [](const Judgement& each) { return !each.problems.empty(); };
-    if (some(file.judgements, has_problems) && is_neighbours(file, journal)) {
+    if (some(file.judgements, has_problems) && is_neighbours(file, journal, gpus)) {
       review.notes.push_back(shown_path(file.path) + " was not judged: another `cuda-arch build` " +
                              "was at work here, for the GPU that it suits.");
       return;
@@ -209,8 +216,12 @@ Review review_outputs(const Outputs& outputs, const Journal& journal, const Gpus
   }
   Reviewer of_old(journal, gpus, tolerated);
   of_old.judge_files(outputs.old_linked);
-  for (const Misfit& misfit : of_old.review.misfits)
+  for (const Misfit& misfit : of_old.review.misfits) {
     add_once(review.stale, shown_path(misfit.file.path));
+    review.stale_reason = name(misfit.problem.reason);
+  }
+  review.is_all_stale = !review.stale.empty() && of_old.review.loading.empty() &&
+                        journal.calls.empty() && outputs.linked.empty();
   for (const std::string& folder : outputs.unfinished)
     review.notes.push_back("Not all of " + folder +
                            " was searched, as it is too large. Judge what " +

@@ -25,9 +25,11 @@ struct Misfit {
 struct Review {
   std::vector<Misfit> misfits;
   Gpus gpus;
-  Strings loading; // programs and libraries
-  Strings stale;   // those that the command did not write, and that do not load
-  Version driver;  // that they need, if the GPUs' is not known
+  Strings loading;           // programs and libraries
+  Strings stale;             // those that the command did not write, and that do not load
+  std::string stale_reason;  // the tag for one of them
+  bool is_all_stale = false; // it wrote nothing, and no older program with device code loads
+  Version driver;            // that they need, if the GPUs' is not known
   Strings notes;
 };
 

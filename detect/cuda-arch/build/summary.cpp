@@ -115,6 +115,8 @@ Strings likely_reason(const Summary& summary, const Options& options) {
   }
   if (!summary.succeeded || !summary.review.misfits.empty())
     return {};
+  if (summary.left_stale)
+    return {"Nothing was out of date."};
   if (!summary.downloaded.empty())
     return {"It installed downloaded wheels (" + first_few(summary.downloaded) +
                 "), which `cuda-arch env` judges.",
@@ -124,8 +126,8 @@ Strings likely_reason(const Summary& summary, const Options& options) {
             "installed",
             "already (add --force-reinstall --no-deps), or have an up-to-date build/ folder "
             "(delete it)."};
-  return {"A step that clears the environment hides nvcc; more likely, nothing was out of date.",
-          "If so, " + way_to_rebuild(options)};
+  return {"Probably nothing was out of date; or else a step cleared the environment.",
+          "To compile everything, " + way_to_rebuild(options)};
 }
 
 void print_calls(const Summary& summary, const Options& options) {
@@ -211,6 +213,24 @@ void print_misfits(const Summary& summary, const Options& options) {
     print_ways(ways, summary.warns ? Colour::yellow : Colour::red);
 }
 
+void print_stale(const Summary& summary, const Options& options) {
+  const Strings& stale = summary.review.stale;
+  if (stale.empty())
+    return;
+  const std::string text = first_few(stale) + (stale.size() == 1 ? " dates" : " date") +
+                           " from an earlier build, and will not load on " +
+                           capabilities_of(summary.review.gpus);
+  if (summary.left_stale) {
+    print_line(std::string("cuda-arch: ") + (summary.warns ? "Warning: " : "") + text + " [" +
+               summary.review.stale_reason + "]");
+    print_ways({way_to_rebuild(options)}, summary.warns ? Colour::yellow : Colour::red);
+    return;
+  }
+  print_line("Note: " + text + ".", Colour::yellow);
+  if (summary.review.misfits.empty() && !summary.journal.calls.empty())
+    print_line("If that is part of this build, " + way_to_rebuild(options), Colour::yellow);
+}
+
 } // namespace
 
 bool Summary::has_fault() const {
@@ -218,21 +238,14 @@ bool Summary::has_fault() const {
     return call.called.is_refused || (call.emptied && !warns);
   };
   return std::any_of(journal.calls.begin(), journal.calls.end(), failed) ||
-         (!review.misfits.empty() && !warns);
+         ((!review.misfits.empty() || left_stale) && !warns);
 }
 
 void print_summary(const Summary& summary, const Options& options) {
   print_calls(summary, options);
   print_objections(summary);
   print_misfits(summary, options);
-  if (const Strings& stale = summary.review.stale; !stale.empty())
-    print_line("Note: " + first_few(stale) + (stale.size() == 1 ? " dates" : " date") +
-                   " from an earlier build, and will not load on " +
-                   capabilities_of(summary.review.gpus) + ".",
-               Colour::yellow);
-  if (!summary.review.stale.empty() && summary.review.misfits.empty() &&
-      !summary.journal.calls.empty())
-    print_line("If that is part of this build, " + way_to_rebuild(options), Colour::yellow);
+  print_stale(summary, options);
   print_notes(summary.review.notes);
   if (summary.succeeded && !summary.toolkits.empty())
     print_notes(gpu_notes(summary.gpus, summary.review.driver));

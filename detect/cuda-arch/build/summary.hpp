@@ -20,6 +20,7 @@ struct Summary {
   std::optional<Nvcc> installed;       // a toolkit that suits the GPUs, if one of those does not
   Strings downloaded;
   Review review;
+  bool left_stale = false; // a build tool found nothing to do, and what is there does not load
 
   bool has_fault() const;
 };

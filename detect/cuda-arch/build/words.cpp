@@ -63,6 +63,13 @@ bool has_word(const Strings& command, const Strings& patterns) {
   return false;
 }
 
+bool is_incremental_build(const Strings& command) {
+  const std::string tool = file_name(command.front());
+  const std::string action = command.size() > 1 ? command[1] : "";
+  return is_one_of(tool, {"make", "gmake", "ninja"}) ||
+         is_one_of(tool + " " + action, {"cmake --build", "meson compile", "cargo build"});
+}
+
 bool runs_pip(const Strings& command) {
   return has_word(command, {"pip", "pip3*", "-mpip", "pipx"}) && !runs_uv(command);
 }

@@ -8,6 +8,9 @@ namespace cuda_arch {
 // Whether any word, or its last part, matches a pattern; also within a line for a shell.
 bool has_word(const Strings& command, const Strings& patterns);
 
+// make, ninja and their like, which do nothing if no file has changed.
+bool is_incremental_build(const Strings& command);
+
 bool runs_pip(const Strings& command);
 bool runs_uv(const Strings& command);
 
