@@ -144,6 +144,7 @@ add_library(
   build/objections.cpp
   build/records.cpp
   run/command.cpp
+  run/errors.cpp
   run/fault.cpp
   run/inquiry.cpp
   run/json.cpp

@@ -119,7 +119,8 @@ int run(cuda_arch::Strings arguments) {
           "--json", [&](const std::string& text) { options.report_file = text; },
           "Write a report there; - is stdout")
       ->type_name("FILE");
-  watched->footer("Examples:\n  cuda-arch run -- ./app\n  cuda-arch run --stop -- python train.py");
+  watched->footer("The command goes after two dashes:\n  cuda-arch run -- ./app\n  cuda-arch run "
+                  "--stop -- python train.py");
   std::string plan;
   CLI::App* verify = app.add_subcommand("verify", "For the module's cuda_arch_verify")->group("");
   verify->add_option("plan", plan)->required();

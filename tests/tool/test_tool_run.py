@@ -1,11 +1,12 @@
 """`cuda-arch run`: what it makes of the driver's log."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
-from harness import driver, nvcc
-from tool.support import build, cuda_arch, gencode, must
+from harness import driver, nvcc, run
+from tool.support import build, cuda_arch, gencode, must, program
 from tool.watched import (
     CALL,
     LAUNCH_12,
@@ -89,6 +90,7 @@ def test_a_fault_is_told_once():
     assert blamed(done) == [("libstale.so", ["relax(float*, int)", "other"])]
     assert len(done.report["faults"][0]["processes"]) == 3
     assert done.err.count("did not run") == done.err.count("To fix") == 1
+    done.says("other kernels that did not load: other.")
 
 
 def test_each_file_is_told_even_at_the_address_of_the_last():
@@ -103,7 +105,7 @@ def test_it_tells_the_list_of_the_kernel_that_was_wanted():
 
 
 def test_it_finds_the_kernel_that_another_file_launched():
-    assert blamed(play(stale(), fine(), *launch(), code=1)) == STALE
+    assert blamed(play(stale(), fine(), *launch(), code=1).says("Asked by libfine.so")) == STALE
     done = play(stale(), fine(), *LAUNCH_12, code=1).says("Asked by libfine.so")
     assert blamed(done) == [(None, [])]
     done.says("Suspect libstale.so")
@@ -125,7 +127,7 @@ def test_a_name_that_the_driver_cut_is_completed_from_the_file():
     done = play(plugin("liblong.so", (120, mangled)), *launch(mangled), code=1)
     assert blamed(done) == [("liblong.so", [f"{name}()"])]
     done = play(plugin("libtwo.so", (120, mangled), (120, f"_Z300{name}i")), *launch(mangled))
-    assert blamed(done) == [("libtwo.so", [mangled[:247] + "..."])]
+    assert blamed(done) == [("libtwo.so", [f"{name}(..."])]
 
 
 def test_it_names_the_gpu_of_the_failure():
@@ -152,13 +154,14 @@ def test_a_setting_that_stops_the_jit_is_the_cause():
 def test_errors_of_the_driver_get_the_words_of_detect():
     for env in driver(), h100(CUDA_VISIBLE_DEVICES="3"):
         words = re.search(r"No GPU: (.*)", cuda_arch("detect", env=env).out)[1]
-        assert play(env=env, code=1).err == f"cuda-arch: CUDA cannot start [no-gpu]: {words}\n"
+        play(env=env, code=1).says(f"cuda-arch: CUDA cannot start [no-gpu]: {words}")
     for error in 802, 803, 804, 999:
         asking_cuda = h100(FAKE_CUDA_STATUS=error, CUDA_VISIBLE_DEVICES=0)
         words = re.search(r"GPU: (.*)", cuda_arch("detect", env=asking_cuda).out)[1]
         done = watch("env", f"FAKE_CUDA_STATUS={error}", USER, "start", "start", code=1)
         assert done.says("[driver-broken]", words, "To fix").err.count("cuda-arch:") == 1
-    watch("env", "CUDA_VISIBLE_DEVICES=", USER, "start", code=1).says('CUDA_VISIBLE_DEVICES=""')
+    hidden = watch("env", "CUDA_VISIBLE_DEVICES=", USER, "start", code=1)
+    hidden.says('CUDA_VISIBLE_DEVICES=""', "To fix: unset CUDA_VISIBLE_DEVICES")
 
 
 def test_it_names_the_package_and_gives_the_fix_of_env():
@@ -181,12 +184,23 @@ def test_an_extension_of_pytorch_gets_its_own_list():
 
 
 def test_a_file_that_is_gone_is_not_explained_by_another():
-    done = play(stale(), "remove=libstale.so", *launch(), code=1)
+    done = play(stale("libtwin.so"), stale(), "remove=libstale.so", *launch(), code=1)
+    assert "libtwin" not in done.err
     done.says("relax(float*, int) did not run", "Asked by libstale.so", "removed or changed")
 
 
+def test_more_faulty_files_than_can_be_open():
+    stale()
+    steps = []
+    for index in range(70):
+        shutil.copy("libstale.so", f"lib{index}.so")
+        steps += [f"open=./lib{index}.so", *not_found(), "close"]
+    limited = ["sh", "-c", 'ulimit -n 64; exec "$@"', "sh", program(), "run", "--", USER, "start"]
+    assert run(*limited, *steps, env=h100()).err.count("Built for") == 70
+
+
 def test_text_from_a_process_stays_text():
-    name = "lib\x1b[2J\t%41é.so"
+    name = "lib\x1b[2J\t\n%41é.so"
     kernel = "k\x1b]0;title\x07\r\x9b%0A"
     done = play(stale(name), *launch(kernel), *launch(), code=1)
     assert all(line.isprintable() for line in done.err.split("\n")), repr(done.err)

@@ -36,12 +36,24 @@ def test_a_driver_before_575():
     done = play(fine(), stale(), env=before_575(), code=1)
     done.says("File libstale.so", "Kernels relax(float*, int)", "were judged instead")
     assert (blamed(done), done.report["faults"][0]["evidence"]) == (JUDGED, "loaded")
-    done = play(fine(), env=before_575(), code=0).says("no file fails", "were judged instead")
+    done = play(fine(), env=before_575(), code=0).says(
+        "no fault was found in 1 process.", "were judged instead"
+    )
     assert done.err.count("\n") == 1
     play(env=before_575(CUDA_VISIBLE_DEVICES=""), code=1).says("CUDA cannot start [no-gpu]")
     play(env=before_575(FAKE_CUDA_STATUS=999), code=1).says("[driver-broken]", "error 999")
     play(stale(), "remove=libstale.so", env=before_575()).says("libstale.so")
-    play(fine(), "die", env=before_575()).says("ended abruptly")
+    play(fine(), "die", env=before_575()).says("may have been missed", "ended abruptly")
+    play(fine(), "close", env=before_575()).says("may have been missed", "unloaded a library")
+    play(fine(), env=before_575(CUDA_DISABLE_PTX_JIT=1), code=1).says("unset CUDA_DISABLE_PTX_JIT")
+    play(fine(), env=before_575(CUDA_FORCE_PTX_JIT=1), code=0)
+
+
+def test_what_one_fix_mends_is_told_once():
+    names = ["libcublas.so.12", "libcufft.so.11", "libown.so", "libmine.so"]
+    done = play(*map(stale, names), env=h100(cuda="14.0"), code=1)
+    assert (len(blamed(done)), done.err.count("To fix")) == (4, 3)
+    done.says("File libown.so", "File libmine.so", "fail in the same way: libcufft.so.11.")
 
 
 def test_a_file_is_judged_while_it_is_loaded():
@@ -72,6 +84,7 @@ def test_eager_loading_hides_no_fault():
     assert blamed(named) == [("libstale.so", ["relax(float*, int)"])]
     assert blamed(play(stale(), fine(), *no_code(), env=EAGER, code=1)) == JUDGED
     play(fine(), *no_code(), *returned(209, "cuModuleLoadData"), env=EAGER, code=1)
+    play(fine(), *launch("made_at_run_time")[:-1], env=EAGER, code=1)
 
 
 def test_a_package_may_load_code_for_other_gpus():
@@ -96,6 +109,7 @@ def test_silence_is_not_a_pass():
         done = watch(*command, code=0).says("nothing was checked", "never started", "never arrived")
         assert done.report["processes"] == []
         assert "no kernel failed" not in done.err
+    watch("true", env=before_575(), code=0).says("code from CUDA 13 or later stops unheard")
 
 
 def test_a_runtime_that_is_too_new_never_reaches_the_driver(tmp_path):
@@ -109,7 +123,9 @@ def test_a_runtime_that_is_too_new_never_reaches_the_driver(tmp_path):
 
     Path("app.cpp").write_text("int main() {}")
     must("g++", "app.cpp", "-Wl,--no-as-needed", tmp_path / "libnew.so", "-o", "app")
-    done = watch("./app", env=driver_575, code=1).says("cannot start CUDA", "File libnew.so")
+    done = watch("./app", env=driver_575, code=1).says(
+        "cannot start CUDA", "File libnew.so", "from the files"
+    )
     assert done.report["faults"][0]["evidence"] == "program"
     watch("./app", code=0).says("nothing was checked")
     watch("./app", env=driver("8.0"), code=0).says("see: cuda-arch check ./app")

@@ -1,12 +1,13 @@
 """`cuda-arch run`: the processes under it, its options, and the driver's one slot."""
 
 import json
+import os
 import signal
 import time
 from pathlib import Path
 
 import pytest
-from harness import tool
+from harness import run, tool
 from tool.support import cuda_arch, must, program, refused
 from tool.watched import (
     NOISE,
@@ -48,10 +49,19 @@ def test_a_fault_is_told_while_the_command_runs():
 def test_stop_ends_the_process_at_the_fault():
     library, stop = stale(), ["--stop"]
     done = play(library, *NOISE, "print=before", *launch(), "print=after", options=stop, code=1)
-    assert (done.out, blamed(done)) == ("before\n", STALE)
+    assert (done.out, blamed(done.says("--stop ended 1 process"))) == ("before\n", STALE)
     for env in h100(), before_575():  # here the listener cannot tell by itself
         done = play(library, *no_code(), "await=never", env=env, options=stop, code=1)
-        assert blamed(done) == [("libstale.so", [])]
+        assert blamed(done.says("--stop ended 1 process")) == [("libstale.so", [])]
+    linked = watch(USER, library, "start", "exit=5", env=before_575(), options=stop, code=1)
+    assert blamed(linked) == [("libstale.so", [])]
+    play("exit=5", env=before_575(), options=stop, code=5)
+
+
+def test_a_process_that_cannot_report_says_so_and_lives():
+    limited = ["sh", "-c", 'ulimit -f 0; exec "$@"', "sh", USER, "start", stale()]
+    assert "error" not in watch(*limited, *NOISE, code=0).says("nothing was checked").err
+    assert watch(*limited, *launch(), *launch("other")).err.count("gave error 209") == 1
 
 
 def test_the_holder_of_the_slot_is_still_started():
@@ -78,11 +88,11 @@ def test_the_listener_never_writes_to_a_file_of_the_program():
 def test_it_says_what_it_may_have_missed():
     damage = '"$@"; echo nonsense >>"$CUDA_ARCH_RUN_RECORDS"'
     watch("sh", "-c", damage, "sh", USER, "start").says("1 record could not be read")
-    watch("sh", "-c", 'rm "$CUDA_ARCH_RUN_RECORDS"').says("the command removed")
+    watch("sh", "-c", 'rm "$CUDA_ARCH_RUN_RECORDS"').says("The command removed")
     left = '"$@" >/dev/null 2>&1 & until [ -s "$CUDA_ARCH_RUN_RECORDS" ]; do sleep 0.01; done'
     done = watch("sh", "-c", left, "sh", USER, "start", "await=go", "remove=go", code=0)
     Path("go").touch()
-    done.says("1 of the processes is still running")
+    done.says("A process is still running")
     while Path("go").exists():
         time.sleep(0.01)
 
@@ -96,4 +106,15 @@ def test_the_command_line():
     refused(cuda_arch("run", "--json", "no/folder", "--", "touch", "ran"), "cannot write no/folder")
     assert not Path("ran").exists()
     assert cuda_arch("run", "--json", "run.json", "--", "./absent").code == 127
-    assert Path("run.json").read_text() == ""
+    assert json.loads(Path("run.json").read_text())["exit_code"] == 127
+
+
+def test_the_report_harms_nothing():
+    Path("script.sh").write_text("exit 7")
+    refused(cuda_arch("run", "--json=script.sh", "--", "sh", "./script.sh"), "would overwrite")
+    Path("sub").mkdir()
+    lost = cuda_arch("run", "--json=sub/run.json", "--", "sh", "-c", "rm -r sub; . ./script.sh")
+    assert lost.says("cannot write sub/run.json").code == 7
+    os.mkfifo("pipe")
+    piped = run("sh", "-c", 'cat pipe & "$0" run --json=pipe -- sleep 0.1; wait', program())
+    assert json.loads(piped.out)["exit_code"] == 0

@@ -16,15 +16,39 @@ namespace {
 constexpr int kKilled = 9;
 
 // `-` is standard output. A stream such as /dev/stderr may hold the command's output already.
-void write_report(const std::string& path, const std::string& text, std::ios::openmode mode) {
+void write_file(const std::string& path, const std::string& text) {
   if (path == "-") {
     std::fputs(text.c_str(), stdout);
     return;
   }
-  std::ofstream file(fs::path(path),
-                     std::ios::binary | (starts_with(path, "/dev/") ? std::ios::app : mode));
+  const std::ios::openmode mode = starts_with(path, "/dev/") ? std::ios::app : std::ios::trunc;
+  std::ofstream file(fs::path(path), std::ios::binary | mode);
   if (!(file << text << std::flush))
     throw Error("cannot write " + path + ": " + std::generic_category().message(errno));
+}
+
+// Fails before a long run, and leaves no earlier report to be believed.
+void clear_report(const std::string& path, const Strings& command, const std::string& program) {
+  std::error_code ignored;
+  const auto is_same = [&](const std::string& word) { return fs::equivalent(path, word, ignored); };
+  if (is_file(path) && !starts_with(path, "/dev/") &&
+      (is_same(program) || std::any_of(command.begin(), command.end(), is_same)))
+    throw Error("--json would overwrite " + path + ", which the command uses");
+  if (!fs::is_fifo(path, ignored)) // whose reader would take this for the whole report
+    write_file(path, "");
+}
+
+// Returns whether it could.
+bool save_report(const Options& options, const Findings& findings,
+                 const std::deque<Process>& processes, int code) {
+  try {
+    if (options.report_file)
+      write_file(*options.report_file, run_json(findings, processes, code) + "\n");
+    return true;
+  } catch (const Error& error) {
+    print_error(error.what());
+    return false;
+  }
 }
 
 Variables listener_variables(const std::string& records, bool stop) {
@@ -40,18 +64,13 @@ Variables listener_variables(const std::string& records, bool stop) {
   return variables;
 }
 
-} // namespace
-
-Ending run_watched(const Options& options) {
-  print_to(stderr);
-  if (options.report_file) // fails before a long run, and leaves no earlier report to be believed
-    write_report(*options.report_file, "", std::ios::trunc);
+Ending watch_command(const Options& options, const std::string& program) {
   const RunFolder folder;
   const std::string records = (fs::path(folder.path()) / "records").string();
-  write_report(records, "", std::ios::trunc);
+  write_file(records, "");
 
   Child child(options.command, listener_variables(records, options.stop));
-  Watch watch(records, find_program(options.command.front()), options.stop);
+  Watch watch(records, program, options.stop);
   std::optional<Ending> ended;
   while (!(ended = child.wait_for(std::chrono::milliseconds(20))))
     watch.look();
@@ -60,12 +79,24 @@ Ending run_watched(const Options& options) {
   const bool was_stopped = watch.has_killed() && ended->signal == kKilled;
   const Ending ending =
       (was_stopped ? Ending() : *ended).with_fault(!watch.findings().faults.empty());
+  const bool is_saved = save_report(options, watch.findings(), watch.processes(), ending.code);
   print_ending(watch.findings(), watch.processes());
+  return is_saved || ending.code ? ending : Ending{2, 0};
+}
+
+} // namespace
+
+Ending run_watched(const Options& options) {
+  print_to(stderr);
+  const std::string program = find_program(options.command.front());
   if (options.report_file)
-    write_report(*options.report_file,
-                 run_json(watch.findings(), watch.processes(), ending.code) + "\n",
-                 std::ios::trunc);
-  return ending;
+    clear_report(*options.report_file, options.command, program);
+  try {
+    return watch_command(options, program);
+  } catch (const CannotStart&) {
+    save_report(options, Findings(), {}, 127);
+    throw;
+  }
 }
 
 } // namespace cuda_arch

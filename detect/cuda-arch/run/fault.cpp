@@ -1,5 +1,7 @@
 #include "run/fault.hpp"
 
+#include "verdict/vendor.hpp"
+
 namespace cuda_arch {
 namespace {
 
@@ -10,6 +12,16 @@ bool is_same_fault(const Fault& one, const Fault& other) {
          one.gpu->capability == other.gpu->capability;
 }
 
+// A wrong PyTorch brings a dozen libraries that fail with it, and that one fix replaces.
+bool follows_from(const Fault& fault, const Fault& earlier) {
+  if (fault.evidence == Evidence::log || !fault.gpu || !earlier.gpu ||
+      fault.gpu->capability != earlier.gpu->capability || fault.reason != earlier.reason)
+    return false;
+  const bool is_installed = !fault.package.empty() || is_nvidias(fault.source.path);
+  return is_installed &&
+         (fault.remedies == earlier.remedies || fault.reason == name(Outcome::driver_too_old));
+}
+
 } // namespace
 
 void Findings::add(Fault fault) {
@@ -17,6 +29,8 @@ void Findings::add(Fault fault) {
   const auto known = std::find_if(faults.begin(), faults.end(),
                                   [&](const Fault& each) { return is_same_fault(each, fault); });
   if (known == faults.end()) {
+    fault.follows = std::any_of(faults.begin(), faults.end(),
+                                [&](const Fault& each) { return follows_from(fault, each); });
     faults.push_back(std::move(fault));
     return;
   }

@@ -20,9 +20,10 @@ struct Fault {
   std::optional<Gpu> gpu; // none if the driver does not start
   Strings kernels;        // that were asked for, demangled
 
-  LoadedFile source;   // that holds the code, or else that asked for it; may be empty
-  bool holds = false;  // which of the two
-  std::string unknown; // why no file is known to hold it
+  LoadedFile source;    // that holds the code, or else that asked for it; may be empty
+  bool holds = false;   // which of the two
+  std::string asked_by; // unless that holds the code
+  std::string unknown;  // why no file is known to hold it
   File file;
   std::string package;
   List built_for;
@@ -31,14 +32,16 @@ struct Fault {
   Strings remedies;               // the easiest first
 
   std::set<const Process*> processes;
+  bool follows = false; // from the same cause as an earlier one, and so is only mentioned
 };
 
 // Why the files of a process are judged.
-enum class Doubt { no_callback, unseen_driver, eager, old_runtime };
+enum class Doubt { no_callback, unseen_driver, eager, old_runtime, new_runtime };
 
 struct Findings {
   std::vector<Fault> faults;
   std::set<Doubt> doubts;
+  Strings gaps; // where a fault may have been missed
   Strings notes;
 
   // One that is known only adds its kernel and its process.

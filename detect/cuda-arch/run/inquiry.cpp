@@ -58,8 +58,20 @@ std::string own_remedy(const File& file, const Problem& problem, const Gpu& gpu)
   const List list = built_for(problem);
   const auto is_plain = [](const Code& code) { return code.variant == Variant::plain; };
   const bool can_force = std::any_of(list.begin(), list.end(), is_plain); // not a and f code
-  const std::string offer = can_force ? build_offer({gpu}) : "";
+  const Capability& known_by = facts(gpu.capability);
+  const bool toolkit_suits =
+      !problem.toolkit ||
+      (problem.toolkit >= known_by.first && !(known_by.last && problem.toolkit > known_by.last));
+  const std::string offer = can_force && toolkit_suits ? build_offer({gpu}) : "";
   return offer.empty() ? way : way + ", or build under " + offer;
+}
+
+// For a package's file on which `env` has no advice, such as one without kernels.
+Strings package_remedies(const Problem& problem, const Gpu& gpu) {
+  Strings ways{"install a build of the package for " + toolkit_range(gpu)};
+  if (const std::string update = driver_remedy(problem, gpu); !update.empty())
+    ways.insert(ways.begin(), update);
+  return ways;
 }
 
 } // namespace
@@ -104,6 +116,14 @@ const std::optional<Source>& Inquiry::hold(const LoadedFile& file) {
   return known->second;
 }
 
+void Inquiry::limit_open_files() {
+  constexpr size_t kMostHeld = 16;
+  if (held.size() < kMostHeld)
+    return;
+  held.clear();
+  suspects.clear();
+}
+
 Owner Inquiry::explain_problem(Fault& fault, const Problem& problem, const Gpu& gpu) {
   const Process* user = fault.processes.empty() ? nullptr : *fault.processes.begin();
   Owner owner = owners.find(fault.source.path, user, gpu, &problem);
@@ -114,8 +134,11 @@ Owner Inquiry::explain_problem(Fault& fault, const Problem& problem, const Gpu& 
   fault.cause = cause(problem, gpu);
   fault.built_for = built_for(problem);
   fault.package = owner.package;
-  fault.remedies =
-      owner.remedies.empty() ? Strings{own_remedy(fault.file, problem, gpu)} : owner.remedies;
+  fault.remedies = owner.remedies;
+  if (fault.remedies.empty() && owner.package.empty())
+    fault.remedies = {own_remedy(fault.file, problem, gpu)};
+  else if (fault.remedies.empty())
+    fault.remedies = package_remedies(problem, gpu);
   return owner;
 }
 
@@ -129,6 +152,8 @@ Fault start_fault(const Detected& machine) {
   fault.cause = machine.problem;
   if (!machine.fix.empty() || machine.broken)
     fault.remedies = {machine.fix.empty() ? fix_for("broken") : machine.fix};
+  else if (!machine.hidden.empty())
+    fault.remedies = {std::string("unset ") + listener::kMask + ", or correct it"};
   return fault;
 }
 

@@ -21,6 +21,8 @@ public:
   Gpus gpus(const Process& process);
   // Opens the file now, as a script may be about to remove it. Nothing if that is too late.
   const std::optional<Source>& hold(const LoadedFile& file);
+  // Closes all files if many are open, as a test suite can have a thousand that fail.
+  void limit_open_files();
   // Null unless the file can be read, and is still the one that was loaded.
   Suspect* suspect(const LoadedFile& file, const Gpu& gpu);
 

@@ -19,7 +19,7 @@ json fault_entry(const Fault& fault) {
           {"gpu", fault.gpu && fault.gpu->capability ? describe(Gpus{*fault.gpu}).front() : json()},
           {"kernels", fault.kernels},
           {"path", or_null(fault.holds ? fault.source.path : "")},
-          {"asked_by", or_null(fault.holds ? "" : fault.source.path)},
+          {"asked_by", or_null(fault.asked_by)},
           {"suspects", fault.suspects},
           {"package", or_null(fault.package)},
           {"built_for", describe(fault.built_for)},

@@ -2,7 +2,9 @@
 
 #include "base/terminal.hpp"
 #include "gpu/table.hpp"
+#include "run/errors.hpp"
 #include "run/listener/process.hpp"
+#include "verdict/vendor.hpp"
 
 namespace cuda_arch {
 namespace {
@@ -18,8 +20,8 @@ std::optional<Doubt> doubt_about(const Process& process) {
 }
 
 // A runtime that is too new gives error 35 by itself, and the driver never hears of it.
-bool has_newer_runtimes(const Process& process) {
-  return process.cuda.major < toolkits().rbegin()->first.major;
+bool has_newer_runtimes(Version driver) {
+  return driver.major < toolkits().rbegin()->first.major;
 }
 
 const Problem* driver_too_old(const Judgement& judgement) {
@@ -29,6 +31,18 @@ const Problem* driver_too_old(const Judgement& judgement) {
   return nullptr;
 }
 
+// What on this machine would keep a program from getting as far as the listener, or nothing.
+std::string what_stops_unheard(const Detected& machine) {
+  const Version cuda = machine.driver.cuda;
+  if (machine.gpus.empty())
+    return "CUDA could not have started here: " + machine.problem + ".";
+  if (!cuda || !has_newer_runtimes(cuda))
+    return {};
+  return "The driver is for CUDA " + cuda.str() + ", so code from CUDA " +
+         std::to_string(cuda.major + 1) +
+         " or later stops unheard, with error 35. `cuda-arch check` and `env` find such code.";
+}
+
 Survey survey_loaded(const Strings& paths, const Gpus& gpus, bool in_full) {
   Survey found = survey_found(in_full ? paths : Strings(), gpus, without_progress);
   std::set<std::string> rest(paths.begin(), paths.end());
@@ -36,13 +50,17 @@ Survey survey_loaded(const Strings& paths, const Gpus& gpus, bool in_full) {
     rest.erase(file.path);
   for (File& file : with_newer_runtime({rest.begin(), rest.end()}, gpus, without_progress))
     found.files.push_back(std::move(file));
+  // The first is told in full, so let that be the one that the user knows.
+  std::stable_sort(found.files.begin(), found.files.end(), [](const File& a, const File& b) {
+    return std::pair(!is_nvidias(a.path), a.fatbins) > std::pair(!is_nvidias(b.path), b.fatbins);
+  });
   return found;
 }
 
 } // namespace
 
 bool needs_judging(const Process& process) {
-  return doubt_about(process) || has_newer_runtimes(process);
+  return doubt_about(process) || has_newer_runtimes(process.cuda);
 }
 
 void FileJudge::judge(const Process& process) {
@@ -69,6 +87,8 @@ void FileJudge::judge(const Process& process, std::optional<Doubt> doubt) {
   std::string machine = process.cuda.str();
   for (const Gpu& gpu : gpus)
     machine += gpu.str();
+  for (const auto& [name, value] : process.settings)
+    machine.append(name).append(value);
   std::map<std::string, LoadedFile> files;
   Strings paths;
   for (const LoadedFile& file : process.files) {
@@ -77,7 +97,7 @@ void FileJudge::judge(const Process& process, std::optional<Doubt> doubt) {
     if (is_unchanged(file))
       files[paths.emplace_back(file.path)] = file;
     else if (doubt && !starts_with(file.path, "/dev/") && !starts_with(file.path, "/memfd:"))
-      add_once(findings.notes, "Not judged, as it was removed or changed: " + file.path);
+      add_once(findings.gaps, file.path + " was removed or changed before it could be judged.");
   }
 
   const Survey found = survey_loaded(paths, gpus, doubt.has_value());
@@ -88,7 +108,7 @@ void FileJudge::judge(const Process& process, std::optional<Doubt> doubt) {
     }
   for (const std::vector<Unreadable>* list : {&found.errors, &found.unread})
     for (const Unreadable& file : *list)
-      add_once(findings.notes, "Not judged: " + file.path + ": " + file.cause);
+      add_once(findings.gaps, file.path + " could not be judged: " + file.cause + ".");
 }
 
 void FileJudge::add_faults(const Survey& survey, const File& file, const Fault& base,
@@ -98,10 +118,17 @@ void FileJudge::add_faults(const Survey& survey, const File& file, const Fault& 
     const Problem* problem = driver_too_old(file.judgements[i]);
     if (in_full && survey.refuses(file, file.judgements[i]))
       problem = &main_problem(file, gpu, i);
-    if (!problem || inquiry.findings.blames(base.source, gpu))
+    if (inquiry.findings.blames(base.source, gpu))
       continue;
     Fault fault = base;
     fault.file = file;
+    if (!problem) {
+      if (in_full)
+        add_if_stopped(std::move(fault), file.judgements[i], gpu);
+      continue;
+    }
+    if (!in_full)
+      inquiry.findings.doubts.insert(Doubt::new_runtime);
     const Owner owner = inquiry.explain_problem(fault, *problem, gpu);
     if (!owner.is_optional)
       inquiry.findings.add(std::move(fault));
@@ -111,12 +138,29 @@ void FileJudge::add_faults(const Survey& survey, const File& file, const Fault& 
   }
 }
 
+// NVIDIA's libraries have kernels in all forms, and choose among them.
+void FileJudge::add_if_stopped(Fault fault, const Judgement& judgement, const Gpu& gpu) {
+  const Process& process = **fault.processes.begin();
+  if (is_nvidias(fault.file.path) || !is_stopped_by_setting(process, fault.file, judgement, gpu))
+    return;
+  fault.gpu = gpu;
+  fault.holds = true;
+  for (const auto& [code, count] : fault.file.images)
+    fault.built_for.insert(code);
+  fault.package = inquiry.owners.find(fault.file.path, &process, gpu, nullptr).package;
+  explain_error(fault, process, gpu);
+  inquiry.findings.add(std::move(fault));
+}
+
 void FileJudge::judge_program(const std::string& path) {
   const auto has_code = [](const File& file) { return file.fatbins != 0; };
   const std::vector<File> files = survey({path}, {}, Follow::libraries, without_progress).files;
-  if (std::none_of(files.begin(), files.end(), has_code))
-    return;
   const Detected machine = detect();
+  if (std::none_of(files.begin(), files.end(), has_code)) {
+    if (const std::string obstacle = what_stops_unheard(machine); !obstacle.empty())
+      inquiry.findings.notes.push_back(obstacle);
+    return;
+  }
   Fault base;
   base.evidence = Evidence::program;
   Gpus gpus;
@@ -135,6 +179,7 @@ void FileJudge::judge_program(const std::string& path) {
       Fault fault = start_fault(machine);
       fault.evidence = base.evidence;
       inquiry.findings.add(std::move(fault));
+      inquiry.findings.doubts.insert(Doubt::new_runtime);
     }
     return;
   }

@@ -24,6 +24,7 @@ private:
   Inquiry& inquiry;
   std::set<std::tuple<LoadedFile, std::string, bool>> done; // with the GPUs, and whether in full
 
+  void add_if_stopped(Fault fault, const Judgement& judgement, const Gpu& gpu);
   void add_faults(const Survey& survey, const File& file, const Fault& base, bool in_full);
 };
 

@@ -2,8 +2,8 @@
 
 #include "binary/runtime.hpp"
 #include "report/remedies.hpp"
+#include "run/errors.hpp"
 #include "run/listener/log_lines.hpp"
-#include "run/listener/protocol.hpp"
 #include "verdict/explain.hpp"
 #include "verdict/vendor.hpp"
 
@@ -13,13 +13,15 @@ namespace {
 // An earlier runtime loads all of its code when it starts.
 constexpr Version kFirstLazyRuntime{11, 7};
 
-// The first of the variables that the process has turned on, or nothing.
-template <typename Names>
-std::string turned_on(const Process& process, const Names& names) {
-  for (const char* name : names)
-    if (process.settings.count(name) && !is_one_of(process.settings.at(name), {"", "0"}))
-      return name;
-  return {};
+// A name that was cut may fit several instances of a template.
+std::string common_start(const std::set<std::string>& mangled) {
+  std::string start = demangle(*mangled.begin());
+  for (const std::string& each : mangled) {
+    const std::string name = demangle(each);
+    start.erase(std::mismatch(start.begin(), start.end(), name.begin(), name.end()).first,
+                start.end());
+  }
+  return mangled.size() > 1 ? start + "..." : start;
 }
 
 using Among = decltype(&Suspect::failing);
@@ -36,18 +38,17 @@ public:
   Explanation(const LoggedFailure& logged, Inquiry& shared)
       : failure(logged), process(*logged.process), inquiry(shared),
         sought{logged.kernel, logged.is_cut, listener::wants_variable(logged.call.c_str()),
-               listener::takes_code(logged.call.c_str())},
-        forcer(turned_on(process, listener::kJitForcers)),
-        disabler(turned_on(process, listener::kJitDisablers)) {}
+               listener::takes_code(logged.call.c_str())} {}
 
   // Under eager loading, most failures are known not to count without opening a file.
   bool is_eager_noise() const {
-    const bool by_setting = !forcer.empty() || !disabler.empty();
+    const bool by_setting = failure.error && is_due_to_jit(process, failure.error);
     return process.is_eager() && !sought.as_data &&
-           (is_from_nvidia() || !failure.error || (sought.kernel.empty() && !by_setting));
+           (is_from_nvidia() || (sought.kernel.empty() && !by_setting));
   }
 
   void find_culprit() {
+    inquiry.limit_open_files();
     if (failure.asker)
       inquiry.hold(*failure.asker);
     // Without the GPU in the log, those on which the process has failed before are the likeliest.
@@ -58,7 +59,7 @@ public:
       gpus = {make_gpu("", failure.capability, Driver{process.cuda, ""})};
 
     // A setting can keep any code from loading, so what fails by the rule may be beside the point.
-    if (is_due_to_jit() && search(&Suspect::loading))
+    if (is_due_to_jit(process, failure.error) && search(&Suspect::loading))
       return;
     if (!search(&Suspect::failing) && failure.asker && !sought.kernel.empty())
       holds(*failure.asker, &Suspect::loading);
@@ -81,9 +82,10 @@ public:
     Fault fault;
     fault.error = failure.error;
     fault.processes = {&process};
-    const std::string whole = culprit ? culprit->blame.kernel : "";
-    if (!whole.empty())
-      fault.kernels = {demangle(whole)};
+    if (failure.asker && !(culprit && culprit->source == *failure.asker))
+      fault.asked_by = failure.asker->path;
+    if (culprit && !culprit->blame.kernels.empty())
+      fault.kernels = {common_start(culprit->blame.kernels)};
     else if (!sought.kernel.empty())
       fault.kernels = {sought.is_cut ? sought.kernel + "..." : demangle(sought.kernel)};
     fault.source = culprit ? culprit->source : failure.asker.value_or(LoadedFile());
@@ -100,14 +102,14 @@ public:
     fault.holds = culprit.has_value();
     if (!fault.source.path.empty())
       fault.package = inquiry.owners.find(fault.source.path, &process, gpu, nullptr).package;
-    explain_error(fault, gpu);
+    explain_error(fault, process, gpu);
     if (!culprit)
       fault.unknown = why_unknown(gpu);
     if (!culprit && sought.kernel.empty() && !sought.as_data)
       fault.suspects = others_that_fail(gpu);
     if (culprit)
       fault.built_for = culprit->blame.list;
-    if (culprit && culprit->blame.needs_jit)
+    if (culprit && culprit->blame.needs_jit && fault.package.empty())
       fault.remedies.push_back(rebuild({gpu}));
     return fault;
   }
@@ -117,18 +119,11 @@ private:
   const Process& process;
   Inquiry& inquiry;
   Sought sought;
-  std::string forcer;
-  std::string disabler;
   Gpus gpus;
   std::optional<Culprit> culprit;
   bool has_failed_to_read = false;
 
   bool is_from_nvidia() const { return failure.asker && is_nvidias(failure.asker->path); }
-
-  bool is_due_to_jit() const {
-    return !forcer.empty() || !disabler.empty() || failure.error == listener::kNoJitCompiler ||
-           failure.error == listener::kJitDisabled;
-  }
 
   bool has_failed_on(const Gpu& gpu) const {
     const std::vector<Fault>& faults = inquiry.findings.faults;
@@ -164,9 +159,12 @@ private:
     const auto has_it = [&](const LoadedFile& file) {
       return !is_nvidias(file.path) && holds(file, among);
     };
-    return (failure.asker && holds(*failure.asker, among)) ||
-           (!sought.kernel.empty() &&
-            std::any_of(process.files.begin(), process.files.end(), has_it));
+    if (failure.asker && holds(*failure.asker, among))
+      return true;
+    const bool may_be_askers =
+        failure.asker && (has_failed_to_read || !inquiry.suspect(*failure.asker, gpus.front()));
+    return !sought.kernel.empty() && !may_be_askers &&
+           std::any_of(process.files.begin(), process.files.end(), has_it);
   }
 
   std::string why_unknown(const Gpu& gpu) {
@@ -202,36 +200,6 @@ private:
     const std::optional<Source>& source = inquiry.hold(asker);
     return suspect && source ? linked_runtime({asker.path, suspect->file().format, *source, {}})
                              : Version();
-  }
-
-  // For code that should load by the rule, or that was not found.
-  void explain_error(Fault& fault, const Gpu& gpu) const {
-    fault.reason = name(Outcome::not_covered);
-    if (failure.error == listener::kJitDisabled || (!failure.error && !disabler.empty())) {
-      fault.cause = "it needs its PTX compiled, and that is turned off";
-      fault.remedies = {"unset " + (disabler.empty() ? listener::kJitDisablers[0] : disabler)};
-    } else if (failure.error == listener::kNoJitCompiler) {
-      fault.reason = "driver-broken";
-      fault.cause = "it needs its PTX compiled, and the driver's compiler is missing";
-      fault.remedies = {"reinstall the driver, or give the container its "
-                        "libnvidia-ptxjitcompiler.so.1"};
-    } else if (!forcer.empty()) {
-      fault.cause = "the driver is told to ignore SASS, and cannot use PTX in its place";
-      fault.remedies = {"unset " + forcer};
-    } else if (failure.error == listener::kPtxTooNew) {
-      fault.reason = name(Outcome::ptx_too_new);
-      fault.cause = "its PTX is too new for a driver for CUDA " + process.cuda.str();
-    } else if (culprit) {
-      fault.cause = "the driver refused code that should suit " + dotted(gpu.capability);
-    } else if (failure.error == listener::kInvalidPtx) {
-      fault.cause = "its PTX is not valid, or is for a newer GPU";
-    } else if (failure.error == listener::kInvalidImage) {
-      fault.cause = "the driver cannot read the code";
-    } else {
-      fault.cause = "the driver found no code for this GPU";
-    }
-    if (failure.error)
-      fault.cause += " (error " + std::to_string(failure.error) + ")";
   }
 };
 

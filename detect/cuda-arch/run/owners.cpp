@@ -72,6 +72,19 @@ const std::optional<Environment>& Owners::judge(const std::optional<std::string>
   return known->second;
 }
 
+// Far quicker than judging it.
+const std::set<std::string>& Owners::files_of(const std::optional<std::string>& prefix) {
+  const auto [known, is_new] = listed.try_emplace(prefix);
+  try {
+    if (is_new)
+      for (Package& package : take_inventory(find_layout(prefix)).packages)
+        known->second.merge(package.files);
+  } catch (const Error&) { // there is no such environment
+    known->second.clear();
+  }
+  return known->second;
+}
+
 Owner Owners::find(const std::string& path, const Process* user, const Gpu& gpu,
                    const Problem* problem) {
   const fs::path file = resolved(path);
@@ -81,8 +94,12 @@ Owner Owners::find(const std::string& path, const Process* user, const Gpu& gpu,
   // An editable install lies outside its environment: the command's, or else the active one.
   const auto is_python = [](const LoadedFile& each) { return is_named_python(each.path); };
   if (user && std::any_of(user->files.begin(), user->files.end(), is_python)) {
-    const fs::path own = enclosing_environment(fs::absolute(command));
-    prefixes.push_back(own.empty() ? std::nullopt : std::optional(own.string()));
+    const fs::path own =
+        enclosing_environment(fs::absolute(fs::path(".") / command).lexically_normal());
+    const std::optional<std::string> prefix =
+        own.empty() ? std::nullopt : std::optional(own.string());
+    if (files_of(prefix).count(file.generic_string()))
+      prefixes.push_back(prefix);
   }
   for (const std::optional<std::string>& prefix : prefixes)
     if (const std::optional<Environment>& environment = judge(prefix, gpu))

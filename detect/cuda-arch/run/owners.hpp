@@ -25,7 +25,9 @@ public:
 private:
   std::string command;
   std::map<std::pair<std::optional<std::string>, int>, std::optional<Environment>> judged;
+  std::map<std::optional<std::string>, std::set<std::string>> listed;
 
+  const std::set<std::string>& files_of(const std::optional<std::string>& prefix);
   const std::optional<Environment>& judge(const std::optional<std::string>& prefix, const Gpu& gpu);
 };
 

@@ -72,11 +72,14 @@ bool Process::has_unseen_driver() const {
 bool Process::is_go_between(Text path) const {
   const std::string name =
       lower(path.substr(path.find_last_of(system::kWindows ? "/\\" : "/") + 1));
-  for (const Text start : {"libcudart-", "libnvidia-", "libc-2.", "libpthread-2.", "nvcuda"})
+  for (const Text start :
+       {"libcudart-", "libc-2.", "libpthread-2.", "libffi.", "libffi-", "_ctypes."})
     if (starts_with(name, start))
       return true;
-  return path == driver || is_system_library(name) || starts_with(name, kListenerName) ||
-         is_one_of(name, {"ntdll.dll", "kernel32.dll", "kernelbase.dll"});
+  const bool is_drivers = starts_with(name, "libnvidia-") && contains(name, ".so.");
+  return path == driver || is_drivers || is_system_library(name) ||
+         starts_with(name, kListenerName) ||
+         is_one_of(name, {"nvcuda64.dll", "ntdll.dll", "kernel32.dll", "kernelbase.dll"});
 }
 
 void Process::add(const LoadedFile& file) {
@@ -132,6 +135,9 @@ void Processes::read_record(Text line) {
     read_failure(fields, from->second);
   } else if (kind == listener::kLeft) {
     from->second.process->has_left = true;
+    from->second.process->has_unloaded = fields.number() != 0;
+  } else if (kind == listener::kStopped) {
+    from->second.process->was_stopped = true;
   } else {
     throw Error("an unknown kind");
   }

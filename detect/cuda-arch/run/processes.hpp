@@ -28,7 +28,9 @@ struct Process {
   uint64_t birth = 0;
   Version cuda; // of its driver
   bool has_callback = false;
-  bool has_left = false;                       // by exit, and not killed or replaced
+  bool has_left = false;     // by exit, and not killed or replaced
+  bool has_unloaded = false; // a library, since it arrived
+  bool was_stopped = false;
   bool has_started = true;                     // cuInit was not seen to fail
   std::string driver;                          // the library
   std::map<std::string, std::string> settings; // of its environment

@@ -9,9 +9,8 @@ namespace {
 constexpr const char* kSilence =
     "nothing was checked: CUDA never started, or the listener never arrived.";
 constexpr const char* kSilenceCauses =
-    "The listener needs CUDA_INJECTION64_PATH and CUDA_ARCH_RUN_RECORDS to reach the process, and "
-    "a "
-    "driver that suits its CUDA runtime. `cuda-arch check` and `env` need neither.";
+    "The listener does not reach a process that loses CUDA_INJECTION64_PATH or "
+    "CUDA_ARCH_RUN_RECORDS, as under sudo or in a container.";
 
 std::string fault_headline(const Fault& fault) {
   const std::string tag = " [" + fault.reason + "]";
@@ -31,8 +30,10 @@ std::string fault_headline(const Fault& fault) {
 
 std::vector<Row> fault_rows(const Fault& fault) {
   std::vector<Row> rows;
-  if (!fault.source.path.empty())
-    rows.push_back({{fault.holds ? "  File" : "  Asked by"}, {shown_path(fault.source.path)}});
+  if (fault.holds)
+    rows.push_back({{"  File"}, {shown_path(fault.source.path)}});
+  else if (!fault.asked_by.empty())
+    rows.push_back({{"  Asked by"}, {shown_path(fault.asked_by)}});
   if (!fault.package.empty())
     rows.push_back({{"  Package"}, {fault.package}});
   if (fault.problem) {
@@ -44,6 +45,8 @@ std::vector<Row> fault_rows(const Fault& fault) {
   } else if (fault.holds) {
     rows.push_back({{"  Built for"}, {spelled(fault.built_for)}});
   }
+  if (fault.holds && !fault.asked_by.empty())
+    rows.push_back({{"  Asked by"}, {shown_path(fault.asked_by)}});
   if (!fault.problem || fault.problem->reason != Outcome::not_covered)
     rows.push_back({{"  Cause"}, {fault.cause}});
   if (!fault.holds)
@@ -56,30 +59,70 @@ std::vector<Row> fault_rows(const Fault& fault) {
 const char* sentence_for(Doubt doubt) {
   switch (doubt) {
   case Doubt::no_callback:
-    return "This driver does not report failures, as those from 575 do, so the files that were "
-           "loaded were judged instead.";
+    return "Drivers before 575 do not report failures, so the files that were loaded were judged "
+           "instead, whether or not their kernels were called.";
   case Doubt::unseen_driver:
     return "This driver is newer than any whose log is known, so the files that were loaded were "
-           "judged too.";
+           "judged too, whether or not their kernels were called.";
   case Doubt::eager:
     return "Eager loading tries code that is never used, so the files that were loaded were judged "
            "instead; CUDA_MODULE_LOADING=LAZY gives an exact answer.";
-  default:
+  case Doubt::old_runtime:
     return "A library tried code that it may never use, so the files that were loaded were judged "
            "instead.";
+  default:
+    return "No driver hears of such a failure, so it was judged from the files, whether or not "
+           "they tried to use CUDA.";
   }
 }
 
-Strings methods(const Findings& findings) {
+// How files came to be judged, and where a fault may have been missed.
+Strings caveats(const Findings& findings) {
   Strings sentences;
   for (const Doubt doubt : findings.doubts)
     sentences.emplace_back(sentence_for(doubt));
+  sentences.insert(sentences.end(), findings.gaps.begin(), findings.gaps.end());
   return sentences;
+}
+
+std::string brief_list(const Strings& names) {
+  constexpr size_t kShown = 3;
+  if (names.size() <= kShown)
+    return join(names, "; ");
+  return join({names.begin(), names.begin() + kShown}, "; ") + "; and " +
+         std::to_string(names.size() - kShown) + " more";
+}
+
+// The kernels and files that had no block of their own.
+void print_untold(const Findings& findings) {
+  Strings kernels;
+  Strings files;
+  for (const Fault& fault : findings.faults) {
+    for (size_t i = 1; i < fault.kernels.size(); ++i)
+      kernels.push_back(short_kernel(fault.kernels[i]));
+    if (fault.follows)
+      files.push_back(fault.source.path.substr(fault.source.path.find_last_of("/\\") + 1));
+  }
+  if (!kernels.empty())
+    print_line("cuda-arch: other kernels that did not load: " + brief_list(kernels) + ".");
+  if (!files.empty())
+    print_line("cuda-arch: other files that fail in the same way: " + brief_list(files) + ".");
+}
+
+std::string without_fault(const Findings& findings, size_t processes) {
+  const std::string where =
+      " in " + std::to_string(processes) + (processes == 1 ? " process" : " processes");
+  if (!findings.gaps.empty())
+    return "no fault was found" + where + ", but one may have been missed.";
+  const bool was_heard = findings.doubts.size() == findings.doubts.count(Doubt::unseen_driver);
+  return (was_heard ? "no kernel failed to load" : "no fault was found") + where + ".";
 }
 
 } // namespace
 
 void print_fault(const Fault& fault) {
+  if (fault.follows)
+    return;
   print_line("cuda-arch: " + fault_headline(fault), Colour::red);
   if (fault.gpu)
     print_table(fault_rows(fault));
@@ -88,24 +131,24 @@ void print_fault(const Fault& fault) {
 }
 
 Strings run_notes(const Findings& findings, const std::deque<Process>& processes) {
-  Strings all = methods(findings);
+  Strings all = caveats(findings);
+  all.insert(all.end(), findings.notes.begin(), findings.notes.end());
   if (processes.empty() && findings.faults.empty())
     all.emplace_back(kSilenceCauses);
-  all.insert(all.end(), findings.notes.begin(), findings.notes.end());
   return all;
 }
 
 void print_ending(const Findings& findings, const std::deque<Process>& processes) {
   Strings notes = run_notes(findings, processes);
-  if (findings.faults.empty() && processes.empty()) {
+  if (!findings.faults.empty()) {
+    print_untold(findings);
+  } else if (processes.empty()) {
     print_line(std::string("cuda-arch: ") + kSilence, Colour::yellow);
-  } else if (findings.faults.empty()) {
-    const bool was_heard = findings.doubts.size() == findings.doubts.count(Doubt::unseen_driver);
-    Strings line = methods(findings);
-    line.insert(line.begin(), (was_heard ? "no kernel failed to load in " : "no file fails in ") +
-                                  std::to_string(processes.size()) +
-                                  (processes.size() == 1 ? " process." : " processes."));
-    print_line("cuda-arch: " + join(line, " "));
+  } else {
+    Strings line = caveats(findings);
+    line.insert(line.begin(), without_fault(findings, processes.size()));
+    print_line("cuda-arch: " + join(line, " "),
+               findings.gaps.empty() ? Colour::plain : Colour::yellow);
     notes = findings.notes;
   }
   for (const std::string& note : notes)

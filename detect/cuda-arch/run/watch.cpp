@@ -40,34 +40,37 @@ void Watch::finish() {
   heard.finish();
   explain_failures();
 
-  size_t running = 0;
-  size_t cut_short = 0;
-  for (Process& process : heard.all) {
-    if (ended.insert(&process).second && !process.has_left && scan(process))
-      ++running;
-    else if (!process.has_left && !process.has_callback && !stopped.count(&process))
-      ++cut_short;
-  }
+  note_gaps();
   judge_files();
   if (heard.all.empty() && !command.empty())
     files.judge_program(command);
   tell();
 
   Strings& notes = inquiry.findings.notes;
-  if (running)
-    notes.push_back(std::to_string(running) + " of the processes " + (running == 1 ? "is" : "are") +
-                    " still running, and no longer watched.");
-  if (cut_short)
-    notes.push_back(
-        std::to_string(cut_short) +
-        " of the processes ended abruptly, so a file that was loaded last may have been missed.");
-  if (heard.damaged)
-    notes.push_back("A failure may have been missed: " + counted(heard.damaged, "record") +
-                    " could not be read.");
-  if (!is_file(path))
-    notes.push_back("A failure may have been missed: the command removed " + path + ".");
+  const auto was_ended = [&](const Process& process) { return process.was_stopped; };
+  if (const auto count = std::count_if(heard.all.begin(), heard.all.end(), was_ended))
+    notes.push_back("--stop ended " + std::to_string(count) +
+                    (count == 1 ? " process." : " processes."));
   if (was_told_long_ago)
     notes.push_back("cuda-arch found " + counted(told, "fault") + "; see above.");
+}
+
+// Takes all processes to have ended.
+void Watch::note_gaps() {
+  Strings& gaps = inquiry.findings.gaps;
+  for (Process& process : heard.all) {
+    const bool is_over = process.has_left || process.was_stopped;
+    if (ended.insert(&process).second && !is_over && scan(process))
+      add_once(gaps, "A process is still running, and no longer watched.");
+    else if (!process.has_callback && !is_over)
+      add_once(gaps, "A process ended abruptly, perhaps with files that were not seen.");
+    else if (!process.has_callback && process.has_unloaded)
+      add_once(gaps, "A process unloaded a library, which may not have been seen.");
+  }
+  if (heard.damaged)
+    gaps.push_back(counted(heard.damaged, "record") + " could not be read.");
+  if (!is_file(path))
+    gaps.push_back("The command removed " + path + ".");
 }
 
 void Watch::read_records() {
@@ -149,12 +152,23 @@ void Watch::tell() {
   }
 }
 
-// The listener ends its process by itself if the log leaves no doubt.
+// The listener ends its process by itself if the log leaves no doubt. Without a log, it waits on
+// arrival for a file that lets it go on.
 void Watch::stop_faulty() {
-  for (const Fault& fault : inquiry.findings.faults)
-    for (Process& process : heard.all)
-      if (fault.processes.count(&process) && stopped.insert(&process).second && scan(process))
-        killed = listener::terminate(process.id) || killed;
+  const std::vector<Fault>& faults = inquiry.findings.faults;
+  for (Process& process : heard.all) {
+    const auto is_its = [&](const Fault& fault) { return fault.processes.count(&process) != 0; };
+    if (!process.was_stopped && !process.has_left && !ended.count(&process) &&
+        std::any_of(faults.begin(), faults.end(), is_its)) {
+      process.was_stopped = scan(process) && listener::terminate(process.id);
+      killed = killed || process.was_stopped;
+    }
+    if (!process.has_callback && judged.count(&process) && cleared.insert(&process).second) {
+      const fs::path permit =
+          path + "." + std::to_string(process.id) + "." + std::to_string(process.birth);
+      std::ofstream(permit).close();
+    }
+  }
 }
 
 } // namespace cuda_arch

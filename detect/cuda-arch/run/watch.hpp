@@ -39,7 +39,7 @@ private:
 
   std::map<const Process*, size_t> judged; // how many files each had then
   std::set<const Process*> ended;
-  std::set<const Process*> stopped;
+  std::set<const Process*> cleared;
   size_t told = 0;
   bool killed = false;
   Clock::time_point last_record;
@@ -52,6 +52,7 @@ private:
   bool scan_processes();
   static bool scan(Process& process);
   void judge_files();
+  void note_gaps();
   void tell();
   void stop_faulty();
 };

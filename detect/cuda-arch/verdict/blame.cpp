@@ -80,13 +80,10 @@ Members Suspect::failing_with_link(const Sought& sought) {
 Blame Suspect::blame(const Members& members, const Sought& sought) {
   Blame found;
   found.list = list_of(*members.front()->fatbin);
-  std::set<std::string> names;
   if (!sought.kernel.empty())
     for (const Case* each : members)
       for (std::string& name : matches(*each->fatbin, sought))
-        names.insert(std::move(name));
-  if (names.size() == 1)
-    found.kernel = *names.begin();
+        found.kernels.insert(std::move(name));
   return found;
 }
 

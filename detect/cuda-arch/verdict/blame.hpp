@@ -14,7 +14,7 @@ struct Sought {
 };
 
 struct Blame {
-  std::string kernel;             // its whole name, unless there are several that it could be
+  std::set<std::string> kernels;  // the whole names that fit
   std::optional<Problem> problem; // none if by the rule it does load
   List list;                      // of a fatbin with the kernel, or else one that needs the JIT
   bool needs_jit = false;

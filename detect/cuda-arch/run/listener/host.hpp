@@ -19,6 +19,8 @@ void* library_function(const char* path, const char* name);
 
 // Changes whenever a library is loaded or unloaded.
 uint64_t library_generation();
+// How many have been unloaded. Windows does not tell.
+uint64_t libraries_unloaded();
 
 // Return addresses, from the innermost. Returns how many there are.
 int read_stack(void** frames, int most);

@@ -2,6 +2,7 @@
 #include <execinfo.h>
 #include <fcntl.h>
 #include <link.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -25,6 +26,25 @@ bool is_still_open() {
   struct stat status{};
   return fstat(records, &status) == 0 && status.st_dev == records_status.st_dev &&
          status.st_ino == records_status.st_ino;
+}
+
+// Writing past `ulimit -f` would kill the process.
+bool has_room(size_t size) {
+  struct stat status{};
+  rlimit limit{};
+  return fstat(records, &status) == 0 && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+         static_cast<rlim_t>(status.st_size) + size <= limit.rlim_cur;
+}
+
+dl_phdr_info loader_counts() {
+  dl_phdr_info counts{};
+  const auto read_first = [](dl_phdr_info* info, size_t /*size*/, void* into) {
+    static_cast<dl_phdr_info*>(into)->dlpi_adds = info->dlpi_adds;
+    static_cast<dl_phdr_info*>(into)->dlpi_subs = info->dlpi_subs;
+    return 1;
+  };
+  dl_iterate_phdr(read_first, &counts);
+  return counts;
 }
 
 } // namespace
@@ -53,13 +73,12 @@ void* library_function(const char* path, const char* name) {
 }
 
 uint64_t library_generation() {
-  uint64_t generation = 0;
-  const auto read_counts = [](dl_phdr_info* info, size_t /*size*/, void* into) {
-    *static_cast<uint64_t*>(into) = info->dlpi_adds + info->dlpi_subs;
-    return 1;
-  };
-  dl_iterate_phdr(read_counts, &generation);
-  return generation;
+  const dl_phdr_info counts = loader_counts();
+  return counts.dlpi_adds + counts.dlpi_subs;
+}
+
+uint64_t libraries_unloaded() {
+  return loader_counts().dlpi_subs;
 }
 
 int read_stack(void** frames, int most) {
@@ -78,7 +97,7 @@ bool open_records(const char* path) {
 }
 
 bool append_records(const char* bytes, size_t size) {
-  return (is_still_open() || open_records(records_path)) &&
+  return (is_still_open() || open_records(records_path)) && has_room(size) &&
          write(records, bytes, size) == static_cast<ssize_t>(size);
 }
 

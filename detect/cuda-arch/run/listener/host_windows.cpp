@@ -57,6 +57,10 @@ uint64_t library_generation() {
   return hash;
 }
 
+uint64_t libraries_unloaded() {
+  return 0;
+}
+
 int read_stack(void** frames, int most) {
   return CaptureStackBackTrace(0, static_cast<DWORD>(most), frames, nullptr);
 }

@@ -3,9 +3,11 @@
 //
 // It takes no lock, as the driver may hold one of its own and the process may fork at any time.
 #include <strings.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
+#include <cinttypes>
 #include <cstdio>
 
 #include "run/listener/host.hpp"
@@ -23,11 +25,14 @@ constexpr int kFrames = 48;
 const char* records_path;
 int cuda_version;
 bool has_callback;
+bool is_eager;
 bool stops;
+uint64_t unloaded_before;
 void* in_driver;
 
 std::atomic<uint64_t> announced_process; // a fork has to announce itself anew
 std::atomic<uint64_t> announced_generation;
+std::atomic<bool> has_complained;
 std::array<std::atomic<uint64_t>, 1024> sent; // hashes, as a loop may fail a million times
 
 // What the log has said on one thread since a call last returned an error.
@@ -108,9 +113,12 @@ void send_failure(int status, const char* call) {
     for (int i = 0; i < depth; ++i)
       writer.number(reinterpret_cast<uintptr_t>(frames[i]));
   };
-  if (!send(generation, add_failure))
-    std::fputs("cuda-arch: CUDA code did not load, and the record of it cannot be written\n",
-               stderr);
+  // The run may be over, or this process another user's. A sound one logs failures if it is eager.
+  if (!send(generation, add_failure) && status && !is_eager && !has_complained.exchange(true))
+    std::fprintf(stderr,
+                 "cuda-arch: CUDA gave error %d in a process that cannot report to this run. Start "
+                 "that process itself under cuda-arch run.\n",
+                 status);
   slot = hash;
 }
 
@@ -128,8 +136,11 @@ void on_return(const char* rest) {
   if (status &&
       (is_load_error(status) || is_start(call) || (attempt.capability && needs_code(call)))) {
     send_failure(status, call);
-    if (stops)
+    // Under eager loading even a sound program has failures, which only the reader can sort out.
+    if (stops && !is_eager) {
+      send(library_generation(), [](Writer& writer) { writer.record(kStopped); });
       end_process();
+    }
   }
   attempt.capability = 0;
 }
@@ -164,26 +175,33 @@ void on_log(void* /*data*/, int /*level*/, char* message, size_t length) {
   errno = saved;
 }
 
-// Under eager loading even a sound program has failures, which only the program can sort out.
-bool is_to_stop() {
-  char* asked = copy_variable(kStopVariable);
-  bool stop = asked != nullptr;
-  std::free(asked);
-  for (const char* name : kLoadingModes) {
-    char* mode = copy_variable(name);
-    stop = stop && !(mode && strcasecmp(mode, kEager) == 0);
-    std::free(mode);
-  }
-  return stop;
+bool is_set(const char* name, const char* to) {
+  char* value = copy_variable(name);
+  const bool is_equal = value && strcasecmp(value, to) == 0;
+  std::free(value);
+  return is_equal;
+}
+
+// For at most 30 seconds, in case the reader has been killed.
+void await_verdict() {
+  char permit[4096];
+  std::snprintf(permit, sizeof permit, "%s.%" PRIu64 ".%" PRIu64, records_path, own_process(),
+                birth_of(kSelf));
+  for (int tries = 0; tries < 6000 && !stamp_of(permit) && stamp_of(records_path); ++tries)
+    usleep(5000);
 }
 
 void listen() {
   records_path = copy_variable(kRecordsVariable);
-  if (!records_path || !open_records(records_path))
+  if (!records_path)
     return;
+  open_records(records_path);
   void* frame = nullptr;
   read_stack(&frame, 1); // the first call loads a library, which could deadlock in the callback
-  stops = is_to_stop();
+  stops = is_set(kStopVariable, "1");
+  for (const char* name : kLoadingModes)
+    is_eager = is_eager || is_set(name, kEager);
+  unloaded_before = libraries_unloaded();
   in_driver = driver_function("cuDriverGetVersion");
   if (in_driver)
     as<int(int*)>(in_driver)(&cuda_version);
@@ -191,7 +209,8 @@ void listen() {
   if (void* subscribe = driver_function("cuLogsRegisterCallback"))
     has_callback =
         as<int(decltype(on_log)*, void*, void**)>(subscribe)(on_log, nullptr, &handle) == 0;
-  send(library_generation(), [](Writer&) {});
+  if (send(library_generation(), [](Writer&) {}) && stops && !has_callback)
+    await_verdict();
 }
 
 int start_holder() {
@@ -203,7 +222,9 @@ int start_holder() {
 
 __attribute__((destructor)) void leave() {
   if (own_process() == announced_process)
-    send(library_generation(), [](Writer& writer) { writer.record(kLeft); });
+    send(library_generation(), [](Writer& writer) {
+      writer.record(kLeft).number(libraries_unloaded() != unloaded_before);
+    });
 }
 
 } // namespace

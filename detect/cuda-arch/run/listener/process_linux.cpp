@@ -67,6 +67,10 @@ void each_mapping(uint64_t process, void (*visit)(const Mapping&, void* data), v
     mapping.end = std::strtoull(rest + 1, &rest, 16);
     if (rest[3] != 'x')
       return;
+    for (char* mark = path; (mark = std::strstr(mark, "\\012"));) { // a line's end
+      *mark = '\n';
+      std::memmove(mark + 1, mark + 4, std::strlen(mark + 3));
+    }
     mapping.path = path;
     mapping.stamp = stamp_of(path);
     if (char* mark = mapping.stamp ? nullptr : std::strstr(path, " (deleted)"))

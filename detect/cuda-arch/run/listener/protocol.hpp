@@ -9,9 +9,12 @@
 //   files    nothing: the process's files follow, in place of those before
 //   file     the start and end of its code in memory; its stamp; its path
 //   failure  thread; capability or 0; error or 0; call; kernel; 1 if that is cut; the stack
-//   left     nothing: it has exited, and all of its files were named
+//   left     1 if it has unloaded a library. It has exited, and its last files were named
+//   stopped  nothing: the listener is ending it
 //
 // A failure is written again as each line of the log adds to it. It is whole once it has an error.
+//
+// Under --stop, a process without the callback waits on arrival for a file RECORDS.ID.BIRTH.
 #pragma once
 
 #include <array>
@@ -29,6 +32,7 @@ constexpr const char* kFiles = "files";
 constexpr const char* kFile = "file";
 constexpr const char* kFailure = "failure";
 constexpr const char* kLeft = "left";
+constexpr const char* kStopped = "stopped";
 
 constexpr const char* kMask = "CUDA_VISIBLE_DEVICES";
 inline constexpr std::array kLoadingModes{"CUDA_MODULE_LOADING", "CUDA_MODULE_DATA_LOADING"};
