@@ -1,10 +1,10 @@
-"""What the audit costs a target, at 100 and at 1,000 targets. Needs no GPU."""
+"""The CPU time that the audit costs a target, at 100 and at 1,000 targets. Needs no GPU."""
 
 import tempfile
 from functools import partial
 from pathlib import Path
 
-from timing import MODULE, configure, in_turn, write_project
+from timing import MODULE, configure, cpu_time, in_turn, write_project
 
 # Each target has a list of its own and inherits a flag along a tree, so that no short cut applies.
 TREE = """
@@ -51,7 +51,10 @@ def measure(folder: Path, shape: str, targets: str) -> None:
     for count in (1, 100, 1000):
         print(f"Re-configure with {count} targets in {shape}")
         flags = (f"-DCOUNT={count}", "-DCUDA_ARCH_GPUS=9.0")
-        timed = {name: partial(configure, path, *flags) for name, path in rivals.items()}
+        timed = {
+            name: partial(cpu_time, partial(configure, path, *flags))
+            for name, path in rivals.items()
+        }
         added[count] = in_turn(timed, 11)["with the module"]
         if count > 1:
             print(f"  {(added[count] - added[1]) / (count - 1):.2f} ms for each further target")

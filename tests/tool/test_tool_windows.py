@@ -51,7 +51,8 @@ def test_the_manuals_command_finds_the_module_in_an_environment(tmp_path):
     env = wine.developer_prompt()
     env["WINEPATH"] += f";{wine.path(prefix / 'Scripts')};{wine.path(wine.cmake().parent)}"
     done = wine.run("cmd", "/c", "typed.bat", env=env, cwd=project.source)
-    done.says("an environment/Lib/site-packages/cuda_arch", "1 target is built for 86")
+    done.says("1 target is built for 86")
+    assert "ment/Lib/site-packages/cuda_arch/" in (project.binary / "CMakeCache.txt").read_text()
 
 
 def test_it_gives_the_same_json_as_on_linux(exe, tmp_path):
