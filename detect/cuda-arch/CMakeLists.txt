@@ -143,6 +143,7 @@ add_library(
   build/command_${system}.cpp
   build/objections.cpp
   build/records.cpp
+  build/tally.cpp
   run/command.cpp
   run/errors.cpp
   run/fault.cpp

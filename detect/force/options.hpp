@@ -29,7 +29,7 @@ enum class Role {
   debug,   // keeps what would be optimised away
   run,     // starts the program
   output,  //
-  keep,    // keeps intermediate files
+  keep,    // keeps intermediate files, or says where they go
   writes   // writes some other file, or says where
 };
 
@@ -65,10 +65,10 @@ inline Option option_named(const std::string& name) {
       {" -G --device-debug ", false, Role::debug},
       {" -run --run ", false, Role::run},
       {" -o --output-file ", true, Role::output},
-      {" -keep --keep -save-temps --save-temps ", false, Role::keep},
+      {" -keep --keep -save-temps --save-temps -objtemp --objdir-as-tempdir ", false, Role::keep},
       {" -keep-dir --keep-dir ", true, Role::keep},
       {" -MD --generate-dependencies-with-compile -MP --generate-dependency-targets -MMD"
-       " --generate-nonsystem-dependencies-with-compile -objtemp --objdir-as-tempdir ",
+       " --generate-nonsystem-dependencies-with-compile ",
        false, Role::writes},
       {" -MF --dependency-output -MT --dependency-target-name -odir --output-directory -time --time"
        " -fdevice-time-trace --fdevice-time-trace ",

@@ -122,6 +122,10 @@ def test_an_emptied_kernel_stops_the_build():
     command = [nvcc(), "-arch=sm_80", "-c", "a.cu", "-o", "a.o"]
     faulted(under(*command, gpus=["7.5"]), "blend(int*)", "CUDA_ARCH_CHECK=warn", "was stopped")
     assert not Path("a.o").exists()
+    piped = ["sh", "-c", '"$0" -arch=sm_80 -x cu -c - -o a.o <a.cu', nvcc()]
+    faulted(under(*piped, gpus=["7.5"]), "blend(int*)")
+    faulted(under(*command, "-objtemp", gpus=["7.5"]), "blend(int*)")
+    assert os.listdir() == ["a.cu"]
     hidden = ["sh", "-c", '"$@" 2>/dev/null || true', "-", *command]
     faulted(under(*hidden, gpus=["7.5"]), "a kernel that does nothing on 7.5")
     assert under(*hidden, gpus=["7.5"], CUDA_ARCH_CHECK="Warn").says("let through").code == 0

@@ -110,4 +110,7 @@ def test_pip_keeps_its_downloads(tmp_path):
     script = 'touch "$("$0" -m pip cache dir)/http-v2/page"'
     fine(under("sh", "-c", script, sys.executable, PIP_CACHE_DIR=tmp_path / "cache"))
     assert Path("cache/http-v2/page").exists()
-    refused(under("pip", "install", "--cache-dir=cache", "--no-index", "."), "set PIP_CACHE_DIR")
+    for option in "--cache-dir=cache", "--cache=cache", "--isolated":
+        command = [sys.executable, "-m", "pip", option, "--version"]
+        refused(under(*command), "Add --no-cache-dir")
+        fine(under(*command, "--no-cache-dir"))

@@ -20,7 +20,7 @@ HELLO = '#include <stdio.h>\nint main() { puts("hello"); return 7; }\n'
 # Prints the signals that it gets, and ends at the first SIGTERM.
 LISTENER = """
 import os, signal
-wanted = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1}
+wanted = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGXCPU}
 signal.pthread_sigmask(signal.SIG_BLOCK, wanted)
 print("ready", os.getpid(), os.isatty(0), flush=True)
 while (got := signal.sigwait(wanted)) != signal.SIGTERM:
@@ -54,10 +54,18 @@ def test_words_streams_and_exit_code_pass_through():
     assert (closed.code, codes_in(closed)) == (0, ONLY_86)
 
 
+def test_the_exit_code_stays_when_no_one_reads_the_summary():
+    unread, written = os.pipe()
+    os.close(unread)
+    assert subprocess.run(line("true"), stderr=written, check=False).returncode == 0
+
+
 def test_misuse_and_a_command_that_cannot_start():
     Path("text").touch()
     assert under("no-such-program").says("not on PATH").code == 127
     assert under("./text").says("Permission denied").code == 127
+    under("JOBS=4", "make").says("a variable is set before")
+    under("make -j2").says("sh -c")
     for words in ["make"], ["--gpu", "8.6", "--"], []:
         refused(cuda_arch("build", *words), "cuda-arch build -- COMMAND")
     refused(cuda_arch("build", "--", "touch", "ran"), "no GPU to build for", "--gpu 8.6")
@@ -69,7 +77,7 @@ def test_signals_reach_the_command_and_its_death_is_ours():
     command = line(sys.executable, "-c", LISTENER)
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         process.stdout.readline()
-        for number in signal.SIGINT, signal.SIGHUP, signal.SIGUSR1:
+        for number in signal.SIGINT, signal.SIGHUP, signal.SIGUSR1, signal.SIGXCPU:
             process.send_signal(number)
             assert process.stdout.readline().strip() == number.name
         process.terminate()

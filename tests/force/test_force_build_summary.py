@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ from force.building import (
     stand_in,
     under,
 )
-from harness import CMAKE, expand, images, nvcc, tool
+from harness import CMAKE, expand, images, nvcc, tool, toolkit
 from tool.support import build, cuda_arch, host, must
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
@@ -37,7 +38,9 @@ def shell(script, **more):
 def test_only_calls_that_compile_device_code_are_counted():
     compiler = stand_in()
     calls = ["--version", "-M a.cu", "-E a.cu", "a.o -o app", "-c host.cpp"]
-    fine(shell("; ".join(f"{compiler} {call}" for call in calls)), "no nvcc call compiled device")
+    fine(
+        shell("; ".join(f"{compiler} {call}" for call in calls)), "no nvcc call was seen to compile"
+    )
     calls += [
         "-arch=sm_50 -c a.cu",
         "-x cu -arch=native a.cpp",
@@ -50,7 +53,7 @@ def test_only_calls_that_compile_device_code_are_counted():
         "           1 built for 86-virtual, in place of nvcc's default",
         "           1 was left alone, as it is only for 90a",
     ]
-    assert "built" not in shell(f"{compiler} a.cu; false").says("1 nvcc call was for 86").err
+    assert "built" not in shell(f"{compiler} a.cu; false").says("1 nvcc call was set to 86").err
 
 
 @pytest.mark.parametrize("builder", ["make", "ninja", "cmake"])
@@ -138,14 +141,74 @@ def test_outputs_are_found_wherever_the_build_works(tmp_path, misfit):
     assert shell(f"cp {misfit} w.so", CUDA_ARCH_CHECK="warn").says("Warning: w.so has").code == 0
 
 
+def test_a_program_is_found_wherever_the_linker_puts_it():
+    for name in "src", "obj", "bin":
+        Path(name).mkdir()
+    host(Path("obj/old.o").absolute(), 90, "-c")
+    done = under("g++", "-shared", "../obj/old.o", "-o", "../bin/libnccl.so.2", cwd="src")
+    faulted(done, "bin/libnccl.so.2 has code that does not load")
+
+
+def test_an_old_library_that_a_new_program_needs_is_a_fault(misfit):
+    Path("main.cpp").write_text("int main() {}")
+    done = under("g++", "main.cpp", "-Wl,--no-as-needed", misfit, "-o", "app")
+    faulted(done, "libk.so has code that does not load", "Needed by app", "built apart")
+
+
+def test_old_objects_are_named_where_nothing_is_linked():
+    kernel("a.cu")
+    host(Path("old.o").absolute(), 90, "-c")
+    makefile(("a.o: a.cu", "NVCC -c a.cu"))
+    fine(under("make"), "1 nvcc call built", "Note: old.o dates from an earlier build")
+    Path("old.o").unlink()
+    assert "afresh" not in fine(under("make"), "a.o loads already").err
+    faulted(under("make", gpus=["7.5"]), "a.o dates from an earlier build", "make -B")
+
+
+def test_device_files_and_wheels_are_judged(misfit):
+    kernel("a.cu")
+    fine(under(nvcc(), "-cubin", "a.cu", gpus=["7.5", "9.0"]), "a.cubin is only for sm_75")
+    escaped = ["env", "-u", "LD_PRELOAD", nvcc(), "-arch=sm_90", "-fatbin", "a.cu"]
+    faulted(under(*escaped), "a.fatbin has code that does not load")
+    faulted(under(toolkit("12.9"), "-ptx", "a.cu", level="12.4"), "a.ptx has", "[ptx-too-new]")
+    fine(under(toolkit("12.9"), "--keep", "-c", "a.cu", level="12.4"))
+    pack = [sys.executable, "-m", "zipfile", "-c"]
+    faulted(under(*pack, "a-1-py3-none-linux_x86_64.whl", misfit), "libk.so) has code")
+    fine(under(*pack, "b-1-py3-none-manylinux1_x86_64.whl", misfit))
+
+
+def test_the_advice_cleans_a_build_within_the_build():
+    kernel("inner/main.cu", main=True)
+    Path("inner/CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nset(CMAKE_CUDA_ARCHITECTURES 90)\n"
+        "project(app CUDA)\nadd_executable(app main.cu)"
+    )
+    must(CMAKE, "-GNinja", "-Sinner", "-Binner/b", f"-DCMAKE_CUDA_COMPILER={nvcc()}")
+    makefile(("all:", "ninja -C inner/b"))
+    must("make")
+    done = faulted(under("make", "-B"), "inner/b/app dates from an earlier build")
+    assert "-B -B" not in done.err
+    fine(follow_advice(done, "build afresh: "), "inner/b/app loads on 8.6")
+
+
+def test_pip_is_told_to_drop_the_old_build_folder(misfit):
+    Path("p/build").mkdir(parents=True)
+    Path("p/setup.py").touch()
+    done = under("sh", "-c", f"cp {misfit} p", "pip", "install", "p")
+    faulted(done, "To fix: delete the folder p/build, and run this again")
+
+
 def test_files_that_it_did_not_write_are_no_fault(misfit):
     shutil.copy(misfit, "before.so")
     Path("other").mkdir()
     shutil.copy(misfit, "other")
-    fine(under("true"), "date from an earlier build")
+    fine(under("chmod", "-R", "go+rX", "."), "date from an earlier build")
     Path("docs").mkdir()
     makefile(("all:", "true"), folder="docs")
     assert "earlier build" not in fine(under("make", "-C", "docs")).err
+    makefile(("all:", f"cp {misfit} ../other/by-someone-else.so"), folder="docs")
+    fine(under("make", "-C", "docs"))
+    makefile(("all:", "true"), folder="docs")
     good = host(Path("seed/libgood.so").absolute(), 80, "-shared")
     done = fine(shell(f"{stand_in()} a.cu; cp {good} new.so"), "new.so loads", "before.so dates")
     assert "other" not in done.err

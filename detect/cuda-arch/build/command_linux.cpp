@@ -1,7 +1,5 @@
 #include <unistd.h>
 
-#include <csignal>
-
 #include "base/terminal.hpp"
 #include "build/command.hpp"
 #include "build/environment.hpp"
@@ -47,10 +45,14 @@ Summary summarise(const Options& options, const Request& request, Journal journa
   const bool has_one_choice =
       summary.toolkits.size() == 1 && !summary.toolkits[0].choice.is_refused();
   const Gpus& served = has_one_choice ? summary.toolkits[0].choice.gpus : request.gpus;
-  const Outputs outputs = find_outputs(options.command, summary.journal.calls, start);
+  const Outputs outputs = find_outputs(options.command, summary.journal, start);
   summary.downloaded = outputs.downloaded;
   summary.review = review_outputs(outputs, summary.journal, served, tolerated);
-  summary.left_stale = summary.review.is_all_stale && is_incremental_build(options.command);
+  const Earlier& earlier = summary.review.earlier;
+  const bool did_nothing = summary.journal.calls.empty() && outputs.written.linked.empty() &&
+                           outputs.written.objects.empty();
+  summary.left_stale = did_nothing && is_incremental_build(options.command) &&
+                       !earlier.stale.empty() && earlier.loading.empty();
   return summary;
 }
 
@@ -67,8 +69,6 @@ Ending build_and_summarise(const Options& options) {
   if (ending.signal)
     return ending;
 
-  // No one may be reading, as after `| head`, and the exit code is still the command's.
-  std::signal(SIGPIPE, SIG_IGN);
   print_to(stderr);
   const Summary summary = summarise(options, request, shared.journal(), start, ending.code == 0);
   print_summary(summary, options);

@@ -67,9 +67,11 @@ bool check_only_warns() {
 
 Variables build_variables(const Strings& command, const Request& request,
                           const SharedFolder& shared) {
-  if (runs_pip(command) && has_word(command, {"--cache-dir", "--cache-dir=*"}))
-    throw Error("with --cache-dir, pip would mix up wheels that were built for different GPUs. "
-                "Leave it out, and set PIP_CACHE_DIR to that folder");
+  if (runs_pip(command) && has_word(command, {"--cache*", "--isolated"}) &&
+      !has_word(command, {"--no-cache*"}))
+    throw Error("with --cache-dir or --isolated, pip would mix up wheels that were built for "
+                "different GPUs. "
+                "Add --no-cache-dir at the end; or leave that option out, and set PIP_CACHE_DIR");
   Variables variables{
       {"LD_PRELOAD", with_hook(system::variable("LD_PRELOAD"))},
       {hook::kVariable, shared.tool_link()},

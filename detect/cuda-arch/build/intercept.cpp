@@ -1,4 +1,7 @@
 // What runs in the place of each nvcc call. Only the first call of an nvcc reads the tables.
+#include <fstream>
+#include <iostream>
+
 #include "../force/disk.hpp"
 #include "../force/lowered.hpp"
 #include "base/system.hpp"
@@ -96,6 +99,20 @@ Strings working_folders(int top) {
   return folders;
 }
 
+// The check for emptied kernels may compile a source again, so it must be a file, as nvcc would
+// make it too. Without -o, the file's name would change that of the output.
+Strings with_stdin_saved(Strings words, const SharedFolder& shared) {
+  const auto is_stdin = [](const std::string& before, const std::string& word) {
+    return word == "-" && !force::option_named(before).has_value;
+  };
+  const auto before = std::adjacent_find(words.begin(), words.end(), is_stdin);
+  if (before != words.end() && force::has(words, std::string("-o"))) {
+    *(before + 1) = shared.path() + "/stdin-" + std::to_string(getpid());
+    std::ofstream(*(before + 1)) << std::cin.rdbuf();
+  }
+  return words;
+}
+
 int intercept(const Started& started) {
   const SharedFolder shared = SharedFolder::inherited();
   // Nothing that nvcc starts needs the hook, and a cache must not hand it to its server.
@@ -109,7 +126,8 @@ int intercept(const Started& started) {
   const std::optional<Request> request = shared.request();
   if (!request)
     force::become(started.words, started.program);
-  const force::Command given{started.words, system::variable("NVCC_PREPEND_FLAGS"),
+  const force::Command given{with_stdin_saved(started.words, shared),
+                             system::variable("NVCC_PREPEND_FLAGS"),
                              system::variable("NVCC_APPEND_FLAGS")};
   force::Stripper stripper(files, force::Stripper::Depth::architectures);
   const force::Command stripped = stripper.strip(given);
@@ -121,7 +139,7 @@ int intercept(const Started& started) {
       is_usable ? rewrite_for(force::read_plan(call.called.plan), given, stripped, stripper, files)
                 : left_alone(given);
   force::export_flags(rewritten.command);
-  const bool reads_stdin = force::has(started.words, std::string("-"));
+  const bool reads_stdin = force::has(given.words, std::string("-"));
   if (stripper.saw(force::Role::no_code) || (stripper.inputs.empty() && !reads_stdin))
     force::become(rewritten.command.words, started.program);
 

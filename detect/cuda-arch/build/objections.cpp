@@ -53,7 +53,8 @@ std::string use_toolkit(const Nvcc& nvcc) {
          ", which is installed, and build afresh:" + export_toolkit(shell_word(home));
 }
 
-// The newest whose PTX the drivers compile too. These are the module's commands.
+// The newest whose PTX the drivers compile too. Makefiles expect the folders of NVIDIA's
+// installer, hence the links.
 std::string install_toolkit(const Gpus& gpus) {
   Version best;
   for (const Version version : common_toolkits(gpus)) {
@@ -68,7 +69,9 @@ std::string install_toolkit(const Gpus& gpus) {
   const std::string home = "\"$HOME/cuda-" + best.str() + "\"";
   return "install CUDA " + best.str() + ", which needs no root, and build afresh:\n    " +
          "micromamba create -y -p " + home + " -c conda-forge cuda-version=" + best.str() +
-         " cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static" + export_toolkit(home);
+         " cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static" + "\n    (cd " + home +
+         " && ln -s targets/*/include . && ln -s targets/*/lib lib64)" + export_toolkit(home) +
+         "\n  For PyTorch, cuBLAS and their like, add the package cuda-libraries-dev.";
 }
 
 } // namespace

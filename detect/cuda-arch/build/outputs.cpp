@@ -3,14 +3,15 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include <array>
 #include <thread>
 
 #include "../force/system.hpp"
 #include "base/system.hpp"
 #include "binary/format.hpp"
-#include "build/toolkits.hpp"
 #include "build/words.hpp"
 #include "child/child.hpp"
 #include "env/disk.hpp"
@@ -22,7 +23,7 @@ namespace {
 
 // The working folder may be a home on a network, with millions of files.
 constexpr std::chrono::seconds kLongestSearch(10);
-constexpr size_t kOldFilesRead = 32;
+constexpr size_t kOldFilesRead = 64;
 
 Moment as_moment(const timespec& time) {
   return std::chrono::seconds(time.tv_sec) + Moment(time.tv_nsec);
@@ -34,12 +35,65 @@ Moment read_clock(clockid_t clock) {
   return as_moment(now);
 }
 
+// Old C libraries know nothing of statx, nor do some kernels and file systems.
+std::optional<Moment> birth_of(const std::string& path) {
+#if defined(SYS_statx)
+  constexpr long kStatx = SYS_statx;
+#elif defined(__x86_64__)
+  constexpr long kStatx = 332;
+#else
+  constexpr long kStatx = 291;
+#endif
+  constexpr uint32_t kBirthMask = 0x800;
+  constexpr size_t kBirthOffset = 80;
+  std::string answer(256, '\0');
+  if (syscall(kStatx, AT_FDCWD, path.c_str(), 0, kBirthMask, answer.data()) != 0 ||
+      !(field<uint32_t>(answer, 0) & kBirthMask))
+    return std::nullopt;
+  return std::chrono::seconds(field<int64_t>(answer, kBirthOffset)) +
+         Moment(field<uint32_t>(answer, kBirthOffset + 8));
+}
+
+// A wheel for the public may hold code for several toolkits, of which `cuda-arch env` knows.
+bool is_public_wheel(Text tags) {
+  return contains(tags, "manylinux");
+}
+
+bool is_own_wheel(const std::string& path) {
+  return ends_with(path, ".whl") && !is_public_wheel(file_name(path));
+}
+
+bool is_never_compiled(Text path) {
+  const Sort sort = sort_of(path);
+  return sort == Sort::other || (sort == Sort::packed && !ends_with(path, ".whl"));
+}
+
 bool is_package_folder(Text name) {
   return is_one_of(name, {"site-packages", "dist-packages"});
 }
 
 bool is_compiler_test(Text path) {
   return contains(path, "/CMakeFiles/") || contains(path, "/meson-private/");
+}
+
+void sort_in(const std::string& path, Compiled& into) {
+  if (is_own_wheel(path))
+    into.linked.push_back(path);
+  if (is_never_compiled(path))
+    return;
+  std::string head(4096, '\0');
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  const ssize_t size = read(file, head.data(), head.size());
+  close(file);
+  head.resize(static_cast<size_t>(std::max<ssize_t>(size, 0)));
+  const std::optional<Format> format = format_of(head);
+  constexpr size_t kType = 16;
+  constexpr char kRelocatable = 1;
+  if (format == Format::elf && head.size() > kType && head[kType] == kRelocatable)
+    into.objects.push_back(path);
+  else if (format && format != Format::pe && !is_compiler_test(path))
+    (format == Format::elf || format == Format::static_archive ? into.linked : into.device)
+        .push_back(path);
 }
 
 // Such as /tmp, where the new files are everyone's.
@@ -60,10 +114,13 @@ public:
       found.unfinished.push_back(folder);
   }
 
-  void add_file(const std::string& path) {
+  // Of nvcc or a linker.
+  void add_output(const std::string& path) {
     struct stat status{};
-    if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode))
+    if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
       written.insert(path);
+      made_here.insert(path);
+    }
   }
 
   // Only the lists of what was installed are read, as an environment is large.
@@ -82,11 +139,11 @@ public:
             add_packages(resolved(python / packages));
   }
 
-  Outputs finish(const Strings& named) {
+  Outputs finish(const Strings& own_folders) {
     for (const std::string& path : written)
-      if (!ready_made.count(path) && !is_nvidias(path))
-        sort_in(path, found);
-    found.old_linked = latest_old_programs(named);
+      if (made_here.count(path) || (!ready_made.count(path) && !is_nvidias(path)))
+        sort_in(path, found.written);
+    find_files_left(own_folders);
     return found;
   }
 
@@ -97,16 +154,23 @@ private:
       std::chrono::steady_clock::now() + kLongestSearch;
   std::set<std::string> seen; // the identities of folders
   std::set<std::string> written;
+  std::set<std::string> made_here;
   std::set<std::string> ready_made;
-  std::vector<std::pair<Moment, std::string>> old_runnable;
+  std::vector<std::pair<Moment, std::string>> old_files;
   Outputs found;
 
-  // Unlike the time of modification, this one is new after `cp -p` or a hard link too. Some file
-  // systems keep whole seconds.
-  bool is_new(const struct stat& status) const {
-    const Moment changed = as_moment(status.st_ctim);
-    return changed >=
-           (status.st_ctim.tv_nsec ? start : std::chrono::floor<std::chrono::seconds>(start));
+  // Some file systems keep whole seconds.
+  bool is_new(Moment stamp) const {
+    using std::chrono::floor;
+    return stamp >= (stamp == floor<std::chrono::seconds>(stamp)
+                         ? floor<std::chrono::seconds>(start)
+                         : start);
+  }
+
+  // `cp -p` keeps the time of modification, and chmod renews that of the last change.
+  bool was_written(const std::string& path, const struct stat& status) const {
+    return is_new(as_moment(status.st_ctim)) &&
+           (is_new(as_moment(status.st_mtim)) || is_new(birth_of(path).value_or(start)));
   }
 
   bool leads_to_nvcc(const std::string& folder) const {
@@ -114,12 +178,11 @@ private:
     return busy.count(folder) || (below != busy.end() && lies_in(*below, folder));
   }
 
-  // A wheel for the public may hold code for several toolkits, of which `cuda-arch env` knows.
   void add_package(const fs::path& info) {
     struct stat status{};
-    if (stat((info / "RECORD").c_str(), &status) != 0 || !is_new(status))
+    if (stat((info / "RECORD").c_str(), &status) != 0 || !is_new(as_moment(status.st_ctim)))
       return;
-    const bool is_public = contains(force::read_file((info / "WHEEL").string()), "manylinux");
+    const bool is_public = is_public_wheel(force::read_file((info / "WHEEL").string()));
     if (is_public)
       add_once(found.downloaded, std::string(before(file_name(info), "-")));
     for (const Recorded& file : read_record(force::read_file((info / "RECORD").string())))
@@ -127,51 +190,40 @@ private:
           .insert((info.parent_path() / file.path).lexically_normal().string());
   }
 
-  static void sort_in(const std::string& path, Outputs& into) {
-    if (is_never_compiled(sort_of(path)))
-      return;
-    std::string head(64, '\0');
-    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    const bool was_read = read(file, head.data(), head.size()) > 0;
-    close(file);
-    const std::optional<Format> format = was_read ? format_of(head) : std::nullopt;
-    constexpr uint16_t kRelocatable = 1;
-    if (format == Format::elf && field<uint16_t>(head, 16) == kRelocatable)
-      into.objects.push_back(path);
-    else if ((format == Format::elf || format == Format::static_archive) && !is_compiler_test(path))
-      into.linked.push_back(path);
-  }
-
-  static bool is_never_compiled(Sort sort) { return sort == Sort::other || sort == Sort::packed; }
-
   // Those in other folders than the command's are likely to be builds for other GPUs.
-  Strings latest_old_programs(const Strings& named) {
+  void find_files_left(const Strings& own_folders) {
     std::set<fs::path> written_in;
-    for (const Strings* paths : {&found.linked, &found.objects})
+    for (const Strings* paths : {&found.written.linked, &found.written.objects})
       for (const std::string& path : *paths)
         written_in.insert(fs::path(path).parent_path());
     const auto is_near = [&](const std::string& path) {
       const auto holds_it = [&](const std::string& folder) { return lies_in(path, folder); };
       if (!busy.empty())
         return written_in.count(fs::path(path).parent_path()) != 0;
-      return named.empty() || std::any_of(named.begin(), named.end(), holds_it);
+      return std::any_of(own_folders.begin(), own_folders.end(), holds_it);
     };
-    std::sort(old_runnable.rbegin(), old_runnable.rend());
-    Outputs old;
-    for (const auto& [changed, path] : old_runnable)
-      if (old.linked.size() < kOldFilesRead && is_near(path) && !written.count(path) &&
-          !is_nvidias(path))
-        sort_in(path, old);
-    return old.linked;
+    std::sort(old_files.rbegin(), old_files.rend());
+    size_t objects = 0; // which must not crowd the programs out
+    for (const auto& [changed, path] : old_files) {
+      const bool is_object = ends_with(path, ".o");
+      if ((is_object ? objects : found.left.linked.size()) < kOldFilesRead &&
+          !written.count(path) && is_near(path) && !is_nvidias(path)) {
+        sort_in(path, found.left);
+        objects += is_object;
+      }
+    }
   }
 
   void visit(const std::string& path, const struct stat& status) {
-    if (is_new(status))
+    if (was_written(path, status)) {
       written.insert(path);
-    else if (sort_of(path) == Sort::linkable)
+      return;
+    }
+    const bool is_linkable = sort_of(path) == Sort::linkable;
+    if (is_linkable)
       found.old_objects.push_back(path);
-    else if (status.st_mode & S_IXUSR)
-      old_runnable.emplace_back(as_moment(status.st_ctim), path);
+    if (is_linkable || (status.st_mode & S_IXUSR))
+      old_files.emplace_back(as_moment(status.st_mtim), path);
   }
 
   // Returns whether there was time.
@@ -197,8 +249,7 @@ private:
     while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
       const Text name = entry->d_name;
       struct stat status{};
-      if (name == "." || name == ".." ||
-          (entry->d_type == DT_REG && is_never_compiled(sort_of(name))) ||
+      if (name == "." || name == ".." || (entry->d_type == DT_REG && is_never_compiled(name)) ||
           fstatat(dirfd(listing.get()), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
         continue;
       const std::string path = prefix + entry->d_name;
@@ -245,7 +296,8 @@ bool lies_in(Text path, Text folder) {
          (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');
 }
 
-Outputs find_outputs(const Strings& command, const std::vector<NvccCall>& calls, Moment start) {
+Outputs find_outputs(const Strings& command, const Journal& journal, Moment start) {
+  const std::vector<NvccCall>& calls = journal.calls;
   std::set<std::string> places;
   for (const NvccCall& call : calls) {
     places.insert(call.folders.begin(), call.folders.end());
@@ -255,7 +307,9 @@ Outputs find_outputs(const Strings& command, const std::vector<NvccCall>& calls,
   OutputSearch search(start, places);
   // These are known without a clock, which on a file server may differ from ours.
   for (const NvccCall& call : calls)
-    search.add_file(call.output);
+    search.add_output(call.output);
+  for (const std::string& path : journal.linked)
+    search.add_output(path);
   for (const std::string& prefix : python_prefixes(command))
     search.add_environment(prefix);
 
@@ -266,8 +320,10 @@ Outputs find_outputs(const Strings& command, const std::vector<NvccCall>& calls,
   for (const std::string& folder : folders)
     if (!is_common_ground(folder))
       search.add_tree(folder);
-  search.add_tree(resolved(".").string());
-  return search.finish(named);
+  const Strings own = build_folders(command);
+  for (const std::string& folder : own)
+    search.add_tree(folder);
+  return search.finish(own);
 }
 
 } // namespace cuda_arch

@@ -15,18 +15,23 @@ Moment current_moment();
 void wait_for_later_stamps(Moment moment);
 
 // The paths are absolute.
+struct Compiled {
+  Strings linked; // programs, libraries and wheels
+  Strings objects;
+  Strings device; // cubins, fatbins and PTX
+};
+
 struct Outputs {
-  Strings linked;      // programs and libraries
-  Strings objects;     //
-  Strings old_objects; // and static libraries, which it did not write
-  Strings old_linked;  // the latest programs and shared libraries that it may have left out of date
+  Compiled written;
+  Compiled left;       // the latest files near those, which may be out of date
+  Strings old_objects; // all that were found, with static libraries
   Strings downloaded;  // the names of Python packages that it installed ready-made
   Strings unfinished;  // folders that were too large to search in time
 };
 
-// It looks in the working folder, the folders that the command names, those in which nvcc ran or
-// wrote, and the Python environments at hand.
-Outputs find_outputs(const Strings& command, const std::vector<NvccCall>& calls, Moment start);
+// It takes what nvcc and the linkers wrote, and looks in the build's folders, in others that the
+// command names, where nvcc ran or wrote, and in the Python environments at hand.
+Outputs find_outputs(const Strings& command, const Journal& journal, Moment start);
 
 // Whether the path is that folder, or in it.
 bool lies_in(Text path, Text folder);

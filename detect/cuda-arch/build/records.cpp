@@ -148,6 +148,15 @@ std::optional<CalledNvcc> read_called_nvcc(Text line) {
   return read_fields<CalledNvcc>(line, "nvcc", kNvccFields);
 }
 
+Strings read_linked(Text notes) {
+  const std::vector<Text> fields = split(notes, '\0');
+  Strings paths;
+  for (size_t i = 1; i < fields.size(); i += 2)
+    paths.push_back((starts_with(fields[i], "/") ? "" : std::string(fields[i - 1]) + "/") +
+                    std::string(fields[i]));
+  return paths;
+}
+
 Journal read_journal(Text text) {
   Journal journal;
   for (const Text line : split(text, '\n')) {

@@ -33,6 +33,7 @@ struct NvccCall {
 struct Journal {
   std::vector<NvccCall> calls;
   std::vector<Request> neighbours; // other runs of this user that overlapped with this one
+  Strings linked;                  // what linkers wrote
   bool is_damaged = false;
 };
 
@@ -45,5 +46,7 @@ std::string line_of(const NvccCall& call);
 std::optional<Request> read_request(Text line);
 std::optional<CalledNvcc> read_called_nvcc(Text line);
 Journal read_journal(Text text);
+// The absolute paths in the hook's notes on linkers.
+Strings read_linked(Text notes);
 
 } // namespace cuda_arch

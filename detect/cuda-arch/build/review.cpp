@@ -1,8 +1,10 @@
 #include "build/review.hpp"
 
 #include "base/terminal.hpp"
+#include "binary/loader.hpp"
 #include "env/disk.hpp"
 #include "report/advice.hpp"
+#include "verdict/vendor.hpp"
 
 namespace cuda_arch {
 namespace {
@@ -60,6 +62,7 @@ bool is_neighbours(const File& file, const Journal& journal, const Gpus& gpus) {
     return has_capability(gpus, image.first.capability);
   };
   if (some(file.images, is_for_us) ||
+      std::count(journal.linked.begin(), journal.linked.end(), file.path) ||
       some(journal.calls, [&](const NvccCall& call) { return call.output == file.path; }))
     return false;
   return some(journal.neighbours, [&](const Request& neighbour) {
@@ -123,7 +126,7 @@ private:
           judge_problem({file, gpus[i], problem, Misfit::Origin::unseen, {}}, judgement);
     }
     if (loads && review.misfits.size() == before)
-      review.loading.push_back(shown_path(file.path));
+      review.loading.push_back(file.path);
   }
 
   void judge_problem(Misfit misfit, const Judgement& judgement) {
@@ -197,35 +200,109 @@ void find_old_objects(std::vector<Misfit>& misfits, const Strings& old_objects, 
   }
 }
 
+// The shared libraries that new files need and the command did not write, by their paths.
+std::map<std::string, std::string> users_of_old_libraries(const Strings& linked) {
+  const std::set<std::string> written(linked.begin(), linked.end());
+  std::set<std::string> seen;
+  std::map<std::string, std::string> users;
+  for (const std::string& path : linked)
+    for (const Library& library : shared_libraries(path))
+      if (!library.path.empty() && seen.insert(library.path).second &&
+          !is_system_library(library.name) && !is_nvidias(library.path))
+        if (const std::string real = resolved(library.path).string(); !written.count(real))
+          users.emplace(real, path);
+  return users;
+}
+
+// Judges sets of files, each by itself.
+class Reviews {
+public:
+  Reviews(const Journal& calls, const Gpus& wanted, const Strings& reasons)
+      : journal(calls), gpus(wanted), tolerated(reasons) {}
+
+  Review of(const Strings& paths) const {
+    Reviewer reviewer(journal, gpus, tolerated);
+    reviewer.judge_files(paths);
+    return reviewer.review;
+  }
+
+  Review of_linked(const Strings& paths, const Strings& old_objects) const {
+    Reviewer reviewer(journal, gpus, tolerated);
+    reviewer.judge_files(paths);
+    reviewer.settle_other_gpus();
+    if (!reviewer.review.misfits.empty())
+      find_old_objects(reviewer.review.misfits, old_objects, gpus);
+    return reviewer.review;
+  }
+
+  void add_old_libraries(Review& review, const Strings& linked) const {
+    const std::map<std::string, std::string> users = users_of_old_libraries(linked);
+    Strings libraries;
+    for (const auto& [library, user] : users)
+      libraries.push_back(library);
+    for (Misfit& misfit : of(libraries).misfits) {
+      misfit.origin = Misfit::Origin::old_library;
+      misfit.file.needed_by = shown_path(users.at(misfit.file.path));
+      review.misfits.push_back(misfit);
+    }
+  }
+
+  // Cubins and PTX come in sets, and --keep leaves them behind, so one alone proves little.
+  void add_device_files(Review& review, const Strings& paths) const {
+    for (const Misfit& misfit : of(paths).misfits) {
+      const bool is_not_covered = misfit.problem.reason == Outcome::not_covered;
+      if (misfit.file.format == Format::fatbin ||
+          (misfit.origin == Misfit::Origin::forced && !is_not_covered))
+        review.misfits.push_back(misfit);
+      else if (is_not_covered)
+        add_once(review.notes, shown_path(misfit.file.path) + " is only for " +
+                                   spelled(built_for(misfit.problem)) + ", and does not load on " +
+                                   misfit.gpu.str() + ".");
+    }
+  }
+
+  // Objects count only where no program tells more.
+  Earlier earlier(const Compiled& left, const Review& now) const {
+    Review old = of(left.linked);
+    if (old.loading.empty() && old.misfits.empty() && now.loading.empty() && now.misfits.empty())
+      old = of(left.objects);
+    Earlier found{old.loading, {}, ""};
+    for (const Misfit& misfit : old.misfits)
+      if (!some(now.misfits,
+                [&](const Misfit& told) { return told.file.path == misfit.file.path; })) {
+        add_once(found.stale, misfit.file.path);
+        found.reason = name(misfit.problem.reason);
+      }
+    return found;
+  }
+
+private:
+  const Journal& journal;
+  const Gpus& gpus;
+  const Strings& tolerated;
+};
+
 } // namespace
 
 Review review_outputs(const Outputs& outputs, const Journal& journal, const Gpus& gpus,
                       const Strings& tolerated) {
-  Reviewer reviewer(journal, gpus, tolerated);
-  reviewer.judge_files(outputs.linked);
-  reviewer.settle_other_gpus();
-  Review review = reviewer.review;
+  const Reviews reviews(journal, gpus, tolerated);
+  Review review = reviews.of_linked(outputs.written.linked, outputs.old_objects);
   review.gpus = gpus;
-  if (!review.misfits.empty()) {
-    find_old_objects(review.misfits, outputs.old_objects, gpus);
-  } else { // an object that escaped the hook may not have been linked yet
-    Reviewer of_objects(journal, gpus, tolerated);
-    of_objects.judge_files(outputs.objects);
-    review.misfits = of_objects.review.misfits;
-    review.driver = std::max(review.driver, of_objects.review.driver);
+  review.wrote_code = !review.loading.empty();
+  reviews.add_old_libraries(review, outputs.written.linked);
+  if (review.misfits.empty()) { // what escaped the hook may not have been linked yet
+    const Review objects = reviews.of(outputs.written.objects);
+    review.misfits = objects.misfits;
+    review.driver = std::max(review.driver, objects.driver);
+    review.wrote_code = review.wrote_code || !objects.loading.empty();
+    reviews.add_device_files(review, outputs.written.device);
   }
-  Reviewer of_old(journal, gpus, tolerated);
-  of_old.judge_files(outputs.old_linked);
-  for (const Misfit& misfit : of_old.review.misfits) {
-    add_once(review.stale, shown_path(misfit.file.path));
-    review.stale_reason = name(misfit.problem.reason);
-  }
-  review.is_all_stale = !review.stale.empty() && of_old.review.loading.empty() &&
-                        journal.calls.empty() && outputs.linked.empty();
+  review.earlier = reviews.earlier(outputs.left, review);
   for (const std::string& folder : outputs.unfinished)
-    review.notes.push_back("Not all of " + folder +
-                           " was searched, as it is too large. Judge what " +
-                           "was built with `cuda-arch check PATH`.");
+    review.notes.push_back(
+        "Not all of " + folder +
+        " was searched, as it is too large. Judge what was built with `cuda-arch check PATH`.");
   return review;
 }
 

@@ -10,6 +10,7 @@ namespace cuda_arch {
 struct Misfit {
   enum class Origin {
     old_objects, // which the command did not compile again
+    old_library, // a shared one that a new file needs
     unseen,      // a library from elsewhere, or an nvcc that the hook did not reach
     left_alone,  // it is only a or f code
     forced,      // it has the chosen list, and fails for some other reason
@@ -22,14 +23,21 @@ struct Misfit {
   Strings old_objects;
 };
 
+// The files that the command left as they were.
+struct Earlier {
+  Strings loading;
+  Strings stale;      // they do not load
+  std::string reason; // the tag for one of those
+};
+
+// Its paths are absolute.
 struct Review {
   std::vector<Misfit> misfits;
   Gpus gpus;
-  Strings loading;           // programs and libraries
-  Strings stale;             // those that the command did not write, and that do not load
-  std::string stale_reason;  // the tag for one of them
-  bool is_all_stale = false; // it wrote nothing, and no older program with device code loads
-  Version driver;            // that they need, if the GPUs' is not known
+  Strings loading; // programs and libraries
+  bool wrote_code = false;
+  Earlier earlier;
+  Version driver; // that the new code needs, if the GPUs' is not known
   Strings notes;
 };
 

@@ -93,6 +93,8 @@ void SharedFolder::add(const NvccCall& call) const {
 
 Journal SharedFolder::journal() const {
   Journal found = read_journal(force::read_file(root + "/journal"));
+  for (const std::string& path : read_linked(force::read_file(tool_link() + hook::kLinkedEnding)))
+    found.linked.push_back(resolved(path).string());
   found.is_damaged = found.is_damaged || !request(); // the command has cleaned the folder away
   return found;
 }

@@ -1,7 +1,9 @@
 #include "build/summary.hpp"
 
 #include "build/objections.hpp"
+#include "build/tally.hpp"
 #include "build/words.hpp"
+#include "env/disk.hpp"
 #include "report/advice.hpp"
 #include "report/problem.hpp"
 #include "report/text.hpp"
@@ -19,89 +21,21 @@ std::string first_few(const Strings& names) {
          std::to_string(names.size() - kShown) + " more";
 }
 
+// A file that was installed too is named once.
+std::string files_that(const Strings& paths, const char* one_does, const char* several_do) {
+  std::set<std::string> names;
+  Strings shown;
+  for (const std::string& path : paths)
+    if (names.insert(file_name(path)).second)
+      shown.push_back(shown_path(path));
+  return first_few(shown) + " " + (shown.size() == 1 ? one_does : several_do);
+}
+
 std::string capabilities_of(const Gpus& gpus) {
   Strings all;
   for (const Gpu& gpu : gpus)
     add_once(all, dotted(gpu.capability));
   return join(all, ", ");
-}
-
-// Without -real and -virtual: 50;60;90a.
-std::string architectures_in(const std::set<Code>& codes) {
-  std::set<Code> sorted;
-  for (const Code& code : codes)
-    sorted.insert({Kind::sass, code.capability, code.variant});
-  Strings entries;
-  for (const Code& code : sorted)
-    entries.push_back(code.capability ? code.target() : "native or all");
-  return join(entries, ";");
-}
-
-struct Tally {
-  size_t calls = 0;
-  std::set<Code> asked;
-};
-
-// Only the first line says what is counted: "2 nvcc calls were", then "1 was".
-std::string calls_were(size_t count, const Strings& earlier_lines) {
-  return (earlier_lines.empty() ? counted(count, "nvcc call") : std::to_string(count)) +
-         (count == 1 ? " was" : " were");
-}
-
-Strings forced_lines(const Summary& summary) {
-  std::map<std::set<Code>, Tally> by_list;
-  for (const NvccCall& call : summary.journal.calls)
-    if (call.compiles && !call.given.empty()) {
-      ++by_list[call.given].calls;
-      by_list[call.given].asked.insert(call.asked.begin(), call.asked.end());
-    }
-  std::vector<std::pair<std::set<Code>, Tally>> sorted(by_list.begin(), by_list.end());
-  std::stable_sort(sorted.begin(), sorted.end(),
-                   [](const auto& a, const auto& b) { return a.second.calls > b.second.calls; });
-  Strings lines;
-  for (const auto& [given, tally] : sorted) {
-    const std::string count =
-        lines.empty() ? counted(tally.calls, "nvcc call") : std::to_string(tally.calls);
-    const std::string asked =
-        tally.asked.empty() ? "nvcc's default" : architectures_in(tally.asked);
-    lines.push_back((summary.succeeded ? count + " built" : calls_were(tally.calls, lines)) +
-                    " for " + cmake_list(given) +
-                    (asked == architectures_in(given) ? "" : ", in place of " + asked));
-  }
-  return lines;
-}
-
-Strings call_lines(const Summary& summary) {
-  Tally variants;
-  std::map<std::string, size_t> strangers;
-  size_t refused = 0;
-  size_t emptied = 0;
-  for (const NvccCall& call : summary.journal.calls) {
-    emptied += call.emptied;
-    if (call.called.is_refused) {
-      ++refused;
-    } else if (!call.called.nvcc.version) {
-      ++strangers[call.called.nvcc.path];
-    } else if (call.compiles && call.given.empty()) {
-      ++variants.calls;
-      variants.asked.insert(call.asked.begin(), call.asked.end());
-    }
-  }
-  Strings lines = forced_lines(summary);
-  if (variants.calls)
-    lines.push_back(calls_were(variants.calls, lines) + " left alone, as " +
-                    (variants.calls == 1 ? "it is" : "they are") + " only for " +
-                    architectures_in(variants.asked));
-  for (const auto& [path, count] : strangers)
-    lines.push_back(calls_were(count, lines) + " left alone, as " + path +
-                    " does not print nvcc's version");
-  if (refused)
-    lines.push_back(calls_were(refused, lines) + " refused");
-  if (emptied)
-    lines.push_back(calls_were(emptied, lines) + (summary.warns ? " let through" : " stopped") +
-                    " with a kernel that does nothing on " + capabilities_of(summary.gpus) +
-                    " [not-covered]");
-  return lines;
 }
 
 Strings likely_reason(const Summary& summary, const Options& options) {
@@ -113,7 +47,9 @@ Strings likely_reason(const Summary& summary, const Options& options) {
             is_prefix ? "Put `cuda-arch build --` after it."
                       : "Edit the project's list, and " + rebuild(summary.gpus) + "."};
   }
-  if (!summary.succeeded || !summary.review.misfits.empty())
+  const Review& review = summary.review;
+  if (!summary.succeeded || !review.misfits.empty() || review.wrote_code ||
+      file_name(command.front()) == "nvcc")
     return {};
   if (summary.left_stale)
     return {"Nothing was out of date."};
@@ -126,17 +62,21 @@ Strings likely_reason(const Summary& summary, const Options& options) {
             "installed",
             "already (add --force-reinstall --no-deps), or have an up-to-date build/ folder "
             "(delete it)."};
-  return {"Probably nothing was out of date; or else a step cleared the environment.",
+  if (!review.earlier.loading.empty() && review.earlier.stale.empty())
+    return {"Probably nothing was out of date: " +
+            files_that(review.earlier.loading, "loads", "load") + " already."};
+  return {summary.journal.calls.empty()
+              ? "Probably nothing was out of date; or else a step cleared the environment."
+              : "Probably no CUDA source was out of date.",
           "To compile everything, " + way_to_rebuild(options)};
 }
 
 void print_calls(const Summary& summary, const Options& options) {
-  Strings lines = call_lines(summary);
+  Strings lines = call_lines(summary.journal.calls,
+                             {capabilities_of(summary.gpus), summary.succeeded, summary.warns});
   if (lines.empty()) {
     lines = likely_reason(summary, options);
-    const char* what = summary.journal.calls.empty() ? "was seen" : "compiled device code";
-    lines.insert(lines.begin(), std::string("no nvcc call ") + what +
-                                    ", so nothing was built for " + capabilities_of(summary.gpus));
+    lines.insert(lines.begin(), "no nvcc call was seen to compile device code");
   }
   if (summary.journal.is_damaged)
     lines = {
@@ -144,7 +84,7 @@ void print_calls(const Summary& summary, const Options& options) {
         "Calls after that were not forced."};
   if (const Strings& loading = summary.review.loading;
       !loading.empty() && summary.review.misfits.empty())
-    lines.push_back(first_few(loading) + (loading.size() == 1 ? " loads on " : " load on ") +
+    lines.push_back(files_that(loading, "loads", "load") + " on " +
                     capabilities_of(summary.review.gpus));
   for (const std::string& line : lines)
     print_line((&line == lines.data() ? "cuda-arch: " : "           ") + line);
@@ -171,10 +111,13 @@ Strings ways_to_mend(const Misfit& misfit, const Summary& summary, const Options
   const std::string library =
       "if it is from a library that is built apart, build that afresh under `cuda-arch build`";
   const auto is_library = [](const std::string& path) { return ends_with(path, ".a"); };
-  if (std::any_of(misfit.old_objects.begin(), misfit.old_objects.end(), is_library))
-    return {way_to_rebuild(options), library};
-  if (misfit.origin == Misfit::Origin::old_objects)
-    return {way_to_rebuild(options)};
+  const std::string afresh = way_to_rebuild(options, misfit.file.path);
+  if (misfit.origin == Misfit::Origin::old_library ||
+      std::any_of(misfit.old_objects.begin(), misfit.old_objects.end(), is_library))
+    return {afresh, library};
+  if (misfit.origin == Misfit::Origin::old_objects ||
+      (misfit.origin == Misfit::Origin::unseen && installs_python(options.command)))
+    return {afresh};
   if (misfit.origin == Misfit::Origin::left_alone)
     return {"turn on the project's code for " + dotted(misfit.gpu.capability) +
             ", if it has any; a and f code cannot be built for other GPUs"};
@@ -214,21 +157,23 @@ void print_misfits(const Summary& summary, const Options& options) {
 }
 
 void print_stale(const Summary& summary, const Options& options) {
-  const Strings& stale = summary.review.stale;
+  const Strings& stale = summary.review.earlier.stale;
   if (stale.empty())
     return;
-  const std::string text = first_few(stale) + (stale.size() == 1 ? " dates" : " date") +
+  const std::string text = files_that(stale, "dates", "date") +
                            " from an earlier build, and will not load on " +
                            capabilities_of(summary.review.gpus);
   if (summary.left_stale) {
     print_line(std::string("cuda-arch: ") + (summary.warns ? "Warning: " : "") + text + " [" +
-               summary.review.stale_reason + "]");
-    print_ways({way_to_rebuild(options)}, summary.warns ? Colour::yellow : Colour::red);
+               summary.review.earlier.reason + "]");
+    print_ways({way_to_rebuild(options, stale.front())},
+               summary.warns ? Colour::yellow : Colour::red);
     return;
   }
   print_line("Note: " + text + ".", Colour::yellow);
   if (summary.review.misfits.empty() && !summary.journal.calls.empty())
-    print_line("If that is part of this build, " + way_to_rebuild(options), Colour::yellow);
+    print_line("If that is part of this build, " + way_to_rebuild(options, stale.front()),
+               Colour::yellow);
 }
 
 } // namespace

@@ -29,8 +29,17 @@ std::string under_build(const Options& options, const Strings& command) {
 }
 
 Strings with_word(Strings command, long position, const char* word) {
-  command.emplace(command.begin() + position, word);
+  if (!std::count(command.begin(), command.end(), word))
+    command.emplace(command.begin() + position, word);
   return command;
+}
+
+// The nearest folder, from this one upward, that has such a file; or nothing.
+fs::path folder_with(const char* name, fs::path folder) {
+  for (; folder != folder.parent_path(); folder = folder.parent_path())
+    if (is_file(folder / name))
+      return folder;
+  return {};
 }
 
 // The same tool in the same folder, with other arguments.
@@ -47,10 +56,26 @@ Strings in_same_folder(const Strings& command, const Strings& before, const Stri
 
 // There, `make -B` would run configure again and again.
 bool is_autotools(const Strings& command) {
-  Strings folders = named_folders(command);
-  folders.emplace_back(".");
-  return std::any_of(folders.begin(), folders.end(),
-                     [](const std::string& folder) { return is_file(folder + "/config.status"); });
+  return !folder_with("config.status", build_folders(command).front()).empty();
+}
+
+// A build within the build, such as an ExternalProject, is not cleaned with it.
+std::string clean_inner_build(const Strings& command, const std::string& stale) {
+  const fs::path inner = folder_with("CMakeCache.txt", stale);
+  const bool is_outer = is_incremental_build(command) &&
+                        inner == folder_with("CMakeCache.txt", build_folders(command).front());
+  if (inner.empty() || is_outer)
+    return "";
+  return shell_line({"cmake", "--build", shown_path(inner.string()), "--target", "clean"}) + " && ";
+}
+
+// setuptools keeps its objects in the project, and pip's isolation does not change that.
+std::string way_for_python(const Strings& command) {
+  for (const std::string& folder : build_folders(command))
+    if (is_folder(folder + "/build") &&
+        (is_file(folder + "/setup.py") || is_file(folder + "/pyproject.toml")))
+      return "delete the folder " + shown_path(folder + "/build") + ", and run this again";
+  return "install it from source, with no build/ folder left from an earlier build";
 }
 
 } // namespace
@@ -78,6 +103,10 @@ bool runs_uv(const Strings& command) {
   return has_word(command, {"uv", "uvx"});
 }
 
+bool installs_python(const Strings& command) {
+  return runs_pip(command) || runs_uv(command) || has_word(command, {"setup.py"});
+}
+
 std::string environment_clearer(const Strings& command) {
   for (const char* name : {"sudo", "scons", "bazel", "bazelisk", "docker", "podman", "ssh"})
     if (has_word(command, {name}))
@@ -96,12 +125,20 @@ Strings named_folders(const Strings& command) {
   return folders;
 }
 
-std::string way_to_rebuild(const Options& options) {
+Strings build_folders(const Strings& command) {
+  const bool names_them =
+      has_word(command, {"-C*", "--directory*", "--build"}) || installs_python(command);
+  const Strings named = names_them ? named_folders(command) : Strings();
+  return named.empty() ? Strings{resolved(".").string()} : named;
+}
+
+std::string way_to_rebuild(const Options& options, const std::string& stale) {
   const Strings& command = options.command;
   const std::string tool = file_name(command.front());
   const std::string action = command.size() > 1 ? command[1] : "";
   const bool is_make = is_one_of(tool, {"make", "gmake"});
-  const auto paste = [](const std::string& line) { return "build afresh: " + line; };
+  const std::string inner = clean_inner_build(command, stale);
+  const auto paste = [&](const std::string& line) { return "build afresh: " + inner + line; };
   const auto clean_with = [&](const Strings& before, const Strings& after) {
     return paste(shell_line(in_same_folder(command, before, after)) + " && " +
                  under_build(options, command));
@@ -116,9 +153,10 @@ std::string way_to_rebuild(const Options& options) {
     return clean_with({}, {"-t", "clean"});
   if (tool == "meson" && is_one_of(action, {"compile", "install", "test"}))
     return clean_with({"compile", "--clean"}, {});
-  if (runs_pip(command) || runs_uv(command) || has_word(command, {"setup.py"}))
-    return "delete the build/ folder beside setup.py or pyproject.toml, and run this again";
-  return "clean the build, and run this again";
+  if (installs_python(command))
+    return way_for_python(command);
+  return inner.empty() ? "clean the build, and run this again"
+                       : paste(under_build(options, command));
 }
 
 } // namespace cuda_arch

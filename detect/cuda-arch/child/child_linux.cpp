@@ -13,11 +13,14 @@
 namespace cuda_arch {
 namespace {
 
-// We take over these while the command runs, and pass on all but the last two.
-constexpr std::array kSignals{SIGHUP,  SIGINT,  SIGQUIT,  SIGTERM, SIGUSR1,
-                              SIGUSR2, SIGALRM, SIGWINCH, SIGPIPE, SIGCHLD};
+// We take over all but those that stop a job, and those that would be about a fault of our own.
+bool is_taken_over(int number) {
+  constexpr std::array kOwn{SIGKILL, SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGSEGV,
+                            SIGBUS,  SIGILL,  SIGFPE,  SIGTRAP, SIGSYS,  SIGXFSZ};
+  return std::find(kOwn.begin(), kOwn.end(), number) == kOwn.end();
+}
 
-std::array<struct sigaction, kSignals.size()> inherited_actions;
+std::array<struct sigaction, NSIG> inherited_actions;
 volatile std::sig_atomic_t running_child = 0;
 std::array<int, 2> wake_up{-1, -1}; // a pipe that is written when a child ends
 
@@ -39,13 +42,15 @@ void take_signals() {
   struct sigaction action{};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP;
-  for (size_t i = 0; i < kSignals.size(); ++i)
-    sigaction(kSignals[i], &action, &inherited_actions[i]);
+  for (int number = 1; number < NSIG; ++number)
+    if (is_taken_over(number))
+      sigaction(number, &action, &inherited_actions[static_cast<size_t>(number)]);
 }
 
 void restore_signals() {
-  for (size_t i = 0; i < kSignals.size(); ++i)
-    sigaction(kSignals[i], &inherited_actions[i], nullptr);
+  for (int number = 1; number < NSIG; ++number)
+    if (is_taken_over(number))
+      sigaction(number, &inherited_actions[static_cast<size_t>(number)], nullptr);
 }
 
 // Writes errno to `failure` if the program cannot be run.
@@ -64,9 +69,14 @@ void restore_signals() {
 }
 
 CannotStart cannot_start(const std::string& program, int cause) {
-  const bool not_on_path = cause == ENOENT && !contains(program, "/");
-  return CannotStart{"cannot run " + program + ": " +
-                     (not_on_path ? "it is not on PATH" : std::generic_category().message(cause))};
+  std::string why = std::generic_category().message(cause);
+  if (cause == ENOENT && contains(before(program, "/"), "="))
+    why = "a variable is set before `cuda-arch`, not after the dashes";
+  else if (cause == ENOENT && contains(before(program, "/"), " "))
+    why = "leave out the quotes, or put `sh -c` before them";
+  else if (cause == ENOENT && !contains(program, "/"))
+    why = "it is not on PATH";
+  return CannotStart{"cannot run " + program + ": " + why};
 }
 
 } // namespace
@@ -121,6 +131,7 @@ std::optional<Ending> Child::wait_for(std::chrono::milliseconds longest, int des
     return std::nullopt;
   running_child = 0;
   restore_signals();
+  std::signal(SIGPIPE, SIG_IGN); // if no one reads our last words, the exit code is still its own
   ending = WIFSIGNALED(status) ? Ending{128 + WTERMSIG(status), WTERMSIG(status)}
                                : Ending{WEXITSTATUS(status), 0};
   return ending;

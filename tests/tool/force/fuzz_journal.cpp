@@ -8,6 +8,7 @@ using namespace cuda_arch;
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   const std::string text(data, size);
   read_called_nvcc(text);
+  read_linked(text);
   const Journal journal = read_journal(text);
   for (const NvccCall& call : journal.calls)
     cmake_list(call.given);

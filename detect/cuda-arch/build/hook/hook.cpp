@@ -1,9 +1,11 @@
 // Preloaded into every process under `cuda-arch build`. In nvcc, and in a compiler cache that is
-// about to run nvcc, it hands over to cuda-arch before main. Anywhere else it does nothing.
+// about to run nvcc, it hands over to cuda-arch before main. In a linker it notes the output, which
+// may lie anywhere. Elsewhere it does nothing.
 //
 // It runs before a sanitizer may be ready, so it calls nothing that one intercepts.
 #include <fcntl.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <array>
@@ -25,10 +27,23 @@ const char* past(const char* text, const char* start) {
   return text;
 }
 
-const char* last_part(const char* path) {
+// With its NUL.
+size_t size_of(const char* text) {
+  size_t size = 1;
+  while (*text++)
+    ++size;
+  return size;
+}
+
+void copy(const char* text, char* into) {
+  while ((*into++ = *text++)) {
+  }
+}
+
+const char* last_part(const char* path, char separator = '/') {
   const char* part = path;
   for (; *path; ++path)
-    if (*path == '/')
+    if (*path == separator)
       part = path + 1;
   return part;
 }
@@ -44,11 +59,8 @@ bool is_renamed_nvcc(const Path& program) {
   if (!past(name, "nvcc"))
     return false;
   Path profile;
-  char* end = profile.data();
-  for (const char* letter = program.data(); letter != name; ++letter)
-    *end++ = *letter;
-  for (const char letter : "nvcc.profile")
-    *end++ = letter;
+  copy(program.data(), profile.data());
+  copy("nvcc.profile", profile.data() + (name - program.data()));
   return syscall(SYS_faccessat, AT_FDCWD, profile.data(), F_OK) == 0;
 }
 
@@ -71,6 +83,33 @@ const char* role_of(const Path& program, char** words) {
   while (*words && is_setting(*words))
     ++words;
   return *words && is_named(*words, "nvcc") ? kAsCache : nullptr;
+}
+
+// Also as x86_64-linux-gnu-ld.bfd.
+bool is_linker(const Path& program) {
+  const char* name = last_part(last_part(program.data()), '-');
+  return is_named(name, "ld") || past(name, "ld.") || is_named(name, "lld") ||
+         is_named(name, "mold");
+}
+
+void note_output(const char* tool, char** words) {
+  char* output = nullptr;
+  for (; words[0] && words[1]; ++words)
+    if (const char* rest = past(words[0], "-o"); rest && !*rest)
+      output = words[1];
+  Path folder;
+  const size_t length = size_of(tool) - 1;
+  if (!output || length > PATH_MAX || syscall(SYS_getcwd, folder.data(), PATH_MAX) < 0)
+    return;
+  Path notes;
+  copy(tool, notes.data());
+  copy(kLinkedEnding, notes.data() + length);
+  const long file =
+      syscall(SYS_openat, AT_FDCWD, notes.data(), O_WRONLY | O_APPEND | O_CREAT, 0600);
+  const std::array<iovec, 2> parts{
+      {{folder.data(), size_of(folder.data())}, {output, size_of(output)}}};
+  syscall(SYS_writev, file, parts.data(), parts.size());
+  syscall(SYS_close, file);
 }
 
 const char* find_tool(char** environment) {
@@ -99,6 +138,8 @@ const char* find_tool(char** environment) {
       all[i + 3] = words[i];
     // This fails once the run is over, and so leaves a server that outlived it in peace.
     syscall(SYS_execve, tool, all, environment);
+  } else if (is_linker(program)) {
+    note_output(tool, words);
   }
   errno = saved;
 }
