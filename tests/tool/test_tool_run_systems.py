@@ -61,19 +61,29 @@ def test_the_listener_loads_on_glibc_2_17(tmp_path, processor):
     old = compilers / f"gcc-{processor}" / triple / "sysroot"
     compiler = str(compilers / f"gcc-{processor}" / "bin" / f"{triple}-g++")
     static = ["-static-libstdc++", "-static-libgcc", "-ldl"]
-    must(compiler, SOURCES / "user.cpp", *static, "-o", "user")
+    loader = next((old / "lib64").glob("ld-linux*"))
+    must(compiler, SOURCES / "user.cpp", *static, f"-Wl,-dynamic-linker,{loader}", "-o", "user")
     shared = ["-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", *static]
     must(compiler, SOURCES / "cuda.cpp", *shared, "-o", "libcuda.so.1")
-    libraries = f"LD_LIBRARY_PATH={old}/lib64:{old.parent}/lib:{tmp_path}"
-    emulator = [tool(f"qemu-{processor}"), "-L", old, "-E", libraries]
+    unwinder = Path(must(compiler, "-print-libgcc-file-name").strip()).parent
+    emulator = [] if processor == "x86_64" else [tool(f"qemu-{processor}"), "-L", old]
 
-    def play(*steps, env):
-        return run(*emulator, program, "run", "--", *emulator, "./user", "start", *steps, env=env)
+    def play(*steps, **driver):
+        env = h100(**driver) | {"LD_LIBRARY_PATH": str(tmp_path)}
+        user = [
+            "env",
+            f"LD_LIBRARY_PATH={old}/lib64:{unwinder}:{tmp_path}",
+            *emulator,
+            "./user",
+        ]
+        return run(*emulator, program, "run", "--", *user, "start", *steps, env=env)
 
-    steps = [fine(compiler=compiler), *NOISE, stale(compiler=compiler)]
-    assert play(*steps, env=h100(libraries=())).err == SOUND
-    assert play(*steps, *launch(), env=h100(libraries=())).says(TOLD, "File libstale.so").code == 1
-    assert play(*steps, env=h100(cuda="14.0", libraries=())).says("File libstale.so").code == 1
+    steps = [fine(compiler=compiler, flags=static), *NOISE, stale(compiler=compiler, flags=static)]
+    sound = play(*steps)
+    assert (sound.code, sound.err) == (0, SOUND)
+    assert play(*steps, *launch()).says(TOLD, "File libstale.so").code == 1
+    assert play(*steps, *no_code()).says("File libstale.so").code == 1  # by the stack alone
+    assert play(*steps, cuda="14.0").says("File libstale.so").code == 1
 
 
 def test_on_windows(tmp_path):

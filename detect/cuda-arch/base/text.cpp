@@ -59,6 +59,14 @@ std::string join(const Strings& parts, Text separator) {
   return result;
 }
 
+std::string first_few(const Strings& names, Text separator) {
+  constexpr size_t kShown = 5;
+  if (names.size() <= kShown)
+    return join(names, separator);
+  return join({names.begin(), names.begin() + kShown}, separator) + " and " +
+         std::to_string(names.size() - kShown) + " more";
+}
+
 void add_once(Strings& list, const std::string& item) {
   if (std::find(list.begin(), list.end(), item) == list.end())
     list.push_back(item);

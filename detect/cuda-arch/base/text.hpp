@@ -47,6 +47,8 @@ std::vector<Text> words(Text text);
 std::string lower(Text text);
 std::string replace_all(Text text, Text from, Text to);
 std::string join(const Strings& parts, Text separator);
+// "a, b, c, d, e and 2 more".
+std::string first_few(const Strings& names, Text separator = ", ");
 void add_once(Strings& list, const std::string& item);
 
 // "1 fatbin", "2 fatbins".

@@ -13,14 +13,6 @@ namespace {
 
 constexpr size_t kMisfitsShown = 3;
 
-std::string first_few(const Strings& names) {
-  constexpr size_t kShown = 5;
-  if (names.size() <= kShown)
-    return join(names, ", ");
-  return join({names.begin(), names.begin() + kShown}, ", ") + " and " +
-         std::to_string(names.size() - kShown) + " more";
-}
-
 // A file that was installed too is named once.
 std::string files_that(const Strings& paths, const char* one_does, const char* several_do) {
   std::set<std::string> names;

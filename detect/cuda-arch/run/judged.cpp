@@ -83,6 +83,8 @@ void FileJudge::judge(const Process& process, std::optional<Doubt> doubt) {
   }
   if (doubt)
     findings.doubts.insert(*doubt);
+  if (doubt && process.files.empty()) // as without /proc
+    add_once(findings.gaps, "The files of a process could not be listed.");
 
   std::string machine = process.cuda.str();
   for (const Gpu& gpu : gpus)

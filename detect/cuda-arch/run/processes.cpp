@@ -52,9 +52,11 @@ private:
 
   static uint64_t parse(Text digits, int base) {
     uint64_t value = 0;
-    const char* end = digits.data() + digits.size();
-    const std::from_chars_result read = std::from_chars(digits.data(), end, value, base);
-    return read.ec == std::errc() && read.ptr == end ? value : throw Error("not a number");
+    const std::from_chars_result read =
+        std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+    return read.ec == std::errc() && read.ptr == digits.data() + digits.size()
+               ? value
+               : throw Error("not a number");
   }
 };
 
@@ -166,10 +168,12 @@ void Processes::read_failure(Fields& fields, const Live& from) {
   failure.is_cut = fields.number() != 0;
   while (fields.any_left() && !failure.asker) {
     const uint64_t address = fields.number();
-    auto region = from.regions.upper_bound(address);
-    if (region != from.regions.begin() && address <= (--region)->second.end &&
-        !from.process->is_go_between(region->second.file.path))
-      failure.asker = region->second.file;
+    const auto next = from.regions.upper_bound(address);
+    if (next == from.regions.begin())
+      continue;
+    const Region& region = std::prev(next)->second;
+    if (address <= region.end && !from.process->is_go_between(region.file.path))
+      failure.asker = region.file;
   }
 
   if (auto earlier = begun.extract(thread)) {

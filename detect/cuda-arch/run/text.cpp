@@ -85,14 +85,6 @@ Strings caveats(const Findings& findings) {
   return sentences;
 }
 
-std::string brief_list(const Strings& names) {
-  constexpr size_t kShown = 3;
-  if (names.size() <= kShown)
-    return join(names, "; ");
-  return join({names.begin(), names.begin() + kShown}, "; ") + "; and " +
-         std::to_string(names.size() - kShown) + " more";
-}
-
 // The kernels and files that had no block of their own.
 void print_untold(const Findings& findings) {
   Strings kernels;
@@ -104,9 +96,9 @@ void print_untold(const Findings& findings) {
       files.push_back(fault.source.path.substr(fault.source.path.find_last_of("/\\") + 1));
   }
   if (!kernels.empty())
-    print_line("cuda-arch: other kernels that did not load: " + brief_list(kernels) + ".");
+    print_line("cuda-arch: other kernels that did not load: " + first_few(kernels, "; ") + ".");
   if (!files.empty())
-    print_line("cuda-arch: other files that fail in the same way: " + brief_list(files) + ".");
+    print_line("cuda-arch: other files that fail in the same way: " + first_few(files) + ".");
 }
 
 std::string without_fault(const Findings& findings, size_t processes) {

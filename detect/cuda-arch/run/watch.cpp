@@ -139,7 +139,8 @@ bool Watch::scan(Process& process) {
 void Watch::judge_files() {
   for (const Process& process : heard.all)
     if (process.has_started && (!process.has_callback || ended.count(&process)) &&
-        std::exchange(judged[&process], process.files.size()) != process.files.size()) {
+        std::exchange(judged.try_emplace(&process, SIZE_MAX).first->second, process.files.size()) !=
+            process.files.size()) {
       files.judge(process);
       tell();
     }
