@@ -144,6 +144,7 @@ add_library(
   build/objections.cpp
   build/records.cpp
   build/tally.cpp
+  run/channel.cpp
   run/command.cpp
   run/errors.cpp
   run/fault.cpp

@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
 import signal
+import tempfile
 import time
 from pathlib import Path
 
 import pytest
-from harness import run, tool
+from harness import FAKE, run, tool
 from tool.support import cuda_arch, must, program, refused
 from tool.watched import (
     NOISE,
@@ -58,10 +60,24 @@ def test_stop_ends_the_process_at_the_fault():
     play("exit=5", env=before_575(), options=stop, code=5)
 
 
-def test_a_process_that_cannot_report_says_so_and_lives():
+def test_a_process_that_may_not_write_lives_and_counts():
     limited = ["sh", "-c", 'ulimit -f 0; exec "$@"', "sh", USER, "start", stale()]
-    assert "error" not in watch(*limited, *NOISE, code=0).says("nothing was checked").err
-    assert watch(*limited, *launch(), *launch("other")).err.count("gave error 209") == 1
+    watch(*limited, *NOISE, code=0).says("could not report")
+    watch(*limited, *launch(), code=1).says("did not load", "could not report")
+
+
+def test_a_process_of_another_user_counts():
+    if os.geteuid() != 0:
+        pytest.skip("only root can become another user")
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        Path(folder).chmod(0o755)
+        for file in USER, FAKE / "cuda" / "libcuda.so.1":
+            shutil.copy(file, folder)
+        other = [tool("setpriv"), "--reuid=65534", "env", f"LD_LIBRARY_PATH={folder}"]
+        command = [*other, f"{folder}/{USER.name}", "start", *launch()]
+        watch(*command, env=h100(XDG_CACHE_HOME=folder, TMPDIR=folder), code=1).says(
+            "another user's"
+        )
 
 
 def test_the_holder_of_the_slot_is_still_started():

@@ -65,12 +65,9 @@ Variables listener_variables(const std::string& records, bool stop) {
 }
 
 Ending watch_command(const Options& options, const std::string& program) {
-  const RunFolder folder;
-  const std::string records = (fs::path(folder.path()) / "records").string();
-  write_file(records, "");
-
-  Child child(options.command, listener_variables(records, options.stop));
-  Watch watch(records, program, options.stop);
+  Channel channel;
+  Child child(options.command, listener_variables(channel.records_path(), options.stop));
+  Watch watch(channel, program, options.stop);
   std::optional<Ending> ended;
   while (!(ended = child.wait_for(std::chrono::milliseconds(20))))
     watch.look();

@@ -61,7 +61,8 @@ void explain_error(Fault& fault, const Process& process, const Gpu& gpu) {
   } else if (fault.error == listener::kInvalidImage) {
     fault.cause = "the driver cannot read the code";
   } else {
-    fault.cause = "the driver found no code for this GPU";
+    fault.cause =
+        "the driver found no code for " + (gpu.capability ? dotted(gpu.capability) : "this GPU");
   }
   if (fault.error)
     fault.cause += " (error " + std::to_string(fault.error) + ")";

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "base/system.hpp"
-#include "base/terminal.hpp"
 #include "run/listener/process.hpp"
 #include "run/listener/protocol.hpp"
 #include "run/report.hpp"
@@ -11,15 +9,6 @@
 namespace cuda_arch {
 
 using namespace std::chrono_literals;
-
-Watch::Watch(const std::string& records_file, const std::string& program, bool stop)
-    : path(records_file), command(program), stops(stop),
-      records(fs::path(records_file), std::ios::binary), inquiry(program) {
-  if (const fs::path around = system::variable(listener::kRecordsVariable); is_file(around)) {
-    outer.rdbuf()->pubsetbuf(nullptr, 0);
-    outer.open(around, std::ios::binary | std::ios::app);
-  }
-}
 
 void Watch::look() {
   constexpr auto kLongestFailure = 500ms; // from the first line of the log to its last
@@ -41,6 +30,7 @@ void Watch::finish() {
   explain_failures();
 
   note_gaps();
+  note_unheard();
   judge_files();
   if (heard.all.empty() && !command.empty())
     files.judge_program(command);
@@ -69,33 +59,31 @@ void Watch::note_gaps() {
   }
   if (heard.damaged)
     gaps.push_back(counted(heard.damaged, "record") + " could not be read.");
-  if (!is_file(path))
-    gaps.push_back("The command removed " + path + ".");
+  if (!is_file(channel.records_path()))
+    gaps.push_back("The command removed " + channel.records_path() + ".");
+}
+
+// The processes that could not write records.
+void Watch::note_unheard() {
+  const std::string whose = "process could not report, as when it is another user's";
+  if (channel.was_touched(listener::kFailedSuffix)) {
+    Fault fault;
+    fault.gpu = Gpu();
+    fault.reason = name(Outcome::not_covered);
+    fault.cause = "the driver gave an error on starting, or on loading code";
+    fault.unknown = "the " + whose;
+    fault.remedies = {"start that process itself under `cuda-arch run --`, to learn more"};
+    inquiry.findings.add(std::move(fault));
+  } else if (channel.was_touched(listener::kUnheardSuffix)) {
+    inquiry.findings.gaps.push_back("A " + whose + ".");
+  }
 }
 
 void Watch::read_records() {
-  std::array<char, 1 << 16> block;
-  do {
-    records.clear();
-    records.seekg(position); // a C library may remember that it was at the end
-    records.read(block.data(), block.size());
-    const Text bytes(block.data(), static_cast<size_t>(records.gcount()));
-    if (bytes.empty())
-      return;
-    position += records.gcount();
+  for (std::string bytes = channel.read(); !bytes.empty(); bytes = channel.read()) {
     heard.read(bytes);
     last_record = Clock::now();
-    if (outer.is_open())
-      pass_on(bytes);
-  } while (records);
-}
-
-// In whole lines, as other processes append there too.
-void Watch::pass_on(Text bytes) {
-  unpassed += bytes;
-  const size_t size = unpassed.rfind('\n') + 1;
-  outer.write(unpassed.data(), static_cast<std::streamsize>(size));
-  unpassed.erase(0, size);
+  }
 }
 
 void Watch::explain_failures() {
@@ -164,11 +152,8 @@ void Watch::stop_faulty() {
       process.was_stopped = scan(process) && listener::terminate(process.id);
       killed = killed || process.was_stopped;
     }
-    if (!process.has_callback && judged.count(&process) && cleared.insert(&process).second) {
-      const fs::path permit =
-          path + "." + std::to_string(process.id) + "." + std::to_string(process.birth);
-      std::ofstream(permit).close();
-    }
+    if (!process.has_callback && judged.count(&process) && cleared.insert(&process).second)
+      channel.permit(process.id, process.birth);
   }
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <chrono>
-#include <fstream>
 
+#include "run/channel.hpp"
 #include "run/logged.hpp"
 
 namespace cuda_arch {
@@ -11,7 +11,8 @@ namespace cuda_arch {
 class Watch {
 public:
   // `program` is the command's, if it was found.
-  Watch(const std::string& records_file, const std::string& program, bool stop);
+  Watch(Channel& from, const std::string& program, bool stop)
+      : channel(from), command(program), stops(stop), inquiry(program) {}
 
   // Reads what is new. To be called many times a second.
   void look();
@@ -26,13 +27,9 @@ public:
 private:
   using Clock = std::chrono::steady_clock;
 
-  std::string path;
+  Channel& channel;
   std::string command;
   bool stops;
-  std::ifstream records;
-  std::streamoff position = 0;
-  std::ofstream outer; // the records of a `cuda-arch run` around this one
-  std::string unpassed;
   Processes heard;
   Inquiry inquiry;
   FileJudge files{inquiry};
@@ -47,7 +44,7 @@ private:
   Clock::time_point next_scan;
 
   void read_records();
-  void pass_on(Text bytes);
+  void note_unheard();
   void explain_failures();
   bool scan_processes();
   static bool scan(Process& process);

@@ -4,6 +4,7 @@
 // It takes no lock, as the driver may hold one of its own and the process may fork at any time.
 #include <strings.h>
 #include <unistd.h>
+#include <utime.h>
 
 #include <atomic>
 #include <cerrno>
@@ -32,7 +33,6 @@ void* in_driver;
 
 std::atomic<uint64_t> announced_process; // a fork has to announce itself anew
 std::atomic<uint64_t> announced_generation;
-std::atomic<bool> has_complained;
 std::array<std::atomic<uint64_t>, 1024> sent; // hashes, as a loop may fail a million times
 
 // What the log has said on one thread since a call last returned an error.
@@ -50,6 +50,12 @@ Function* as(void* address) {
 
 int leading_number(const char* text) {
   return static_cast<int>(std::strtoul(text, nullptr, 10) % 1000000);
+}
+
+void touch(const char* suffix) {
+  char path[4096];
+  std::snprintf(path, sizeof path, "%s%s", records_path, suffix);
+  utime(path, nullptr);
 }
 
 void add_arrival(Writer& writer) {
@@ -113,12 +119,9 @@ void send_failure(int status, const char* call) {
     for (int i = 0; i < depth; ++i)
       writer.number(reinterpret_cast<uintptr_t>(frames[i]));
   };
-  // The run may be over, or this process another user's. A sound one logs failures if it is eager.
-  if (!send(generation, add_failure) && status && !is_eager && !has_complained.exchange(true))
-    std::fprintf(stderr,
-                 "cuda-arch: CUDA gave error %d in a process that cannot report to this run. Start "
-                 "that process itself under cuda-arch run.\n",
-                 status);
+  // A sound process logs failures if it is eager.
+  if (!send(generation, add_failure) && status && !is_eager)
+    touch(kFailedSuffix);
   slot = hash;
 }
 
@@ -209,7 +212,9 @@ void listen() {
   if (void* subscribe = driver_function("cuLogsRegisterCallback"))
     has_callback =
         as<int(decltype(on_log)*, void*, void**)>(subscribe)(on_log, nullptr, &handle) == 0;
-  if (send(library_generation(), [](Writer&) {}) && stops && !has_callback)
+  if (!send(library_generation(), [](Writer&) {}))
+    touch(kUnheardSuffix);
+  else if (stops && !has_callback)
     await_verdict();
 }
 

@@ -15,6 +15,9 @@
 // A failure is written again as each line of the log adds to it. It is whole once it has an error.
 //
 // Under --stop, a process without the callback waits on arrival for a file RECORDS.ID.BIRTH.
+//
+// Another user's process may not write records, as they name a library that the reader loads. It
+// can only touch two files beside them: that it is unheard, and that it has met a failure.
 #pragma once
 
 #include <array>
@@ -25,6 +28,9 @@ constexpr const char* kSlot = "CUDA_INJECTION64_PATH";
 constexpr const char* kRecordsVariable = "CUDA_ARCH_RUN_RECORDS"; // the file
 constexpr const char* kHolderVariable = "CUDA_ARCH_RUN_NEXT";     // what was in the slot before
 constexpr const char* kStopVariable = "CUDA_ARCH_RUN_STOP";
+
+constexpr const char* kUnheardSuffix = ".unheard";
+constexpr const char* kFailedSuffix = ".failed";
 
 constexpr const char* kArrived = "arrived";
 constexpr const char* kSetting = "setting";
