@@ -21,6 +21,7 @@ set(
   source # whose list that is: command-line, environment or project
   by_user # whether the user gave a policy, GPUs or a list
   force # whether CUDA_ARCH_FORCE is in effect
+  rewritten # whether this runs under `cuda-arch build`, which replaces any list
   no_edit # whether the module was injected into the project
   arm # whether the build is for an Arm processor
   cross # whether it is a cross build

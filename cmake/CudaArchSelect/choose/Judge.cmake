@@ -4,7 +4,7 @@
 # and the user asked for something else: `portable`, or what `own_list` says is a list of theirs.
 function(_cuda_arch_severity out topic own_list request machine plan)
   set(${out} ${${request}.check} PARENT_SCOPE)
-  if(topic MATCHES ":unverified")
+  if(topic MATCHES ":unverified" OR (${request}.rewritten AND topic MATCHES "^(not-covered|ptx-)"))
     set(${out} warning PARENT_SCOPE)
   elseif(NOT ${machine}.status STREQUAL "declared" AND NOT ${request}.policy STREQUAL "native")
     if(${plan}.policy STREQUAL "portable" OR own_list)

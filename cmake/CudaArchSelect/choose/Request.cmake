@@ -54,7 +54,7 @@ function(_cuda_arch_gather_driver out owner)
   set(${out}.driver_version "${version}" PARENT_SCOPE)
 endfunction()
 
-# arm, cross and package.
+# arm, cross, package and rewritten.
 function(_cuda_arch_gather_platform out)
   _cuda_arch_variable(processor CMAKE_SYSTEM_PROCESSOR)
   _cuda_arch_variable(cross CMAKE_CROSSCOMPILING)
@@ -73,8 +73,12 @@ function(_cuda_arch_gather_platform out)
   endif()
   string(TOLOWER "${processor}" processor)
   string(REGEX MATCH "^(aarch64|arm)" arm "${processor}")
-  set(${out}.arm "${arm}" PARENT_SCOPE)
-  set(${out}.cross "${cross}" PARENT_SCOPE)
+  _cuda_arch_environment(tool _CUDA_ARCH_BUILD) # see detect/cuda-arch/build/hook/protocol.hpp
+  set(rewritten FALSE)
+  if(EXISTS "${tool}")
+    set(rewritten TRUE)
+  endif()
+  _cuda_arch_return_variables(${out} arm cross rewritten)
 
   set(${out}.package "" PARENT_SCOPE)
   foreach(name IN ITEMS CONDA_BUILD CIBUILDWHEEL)

@@ -23,7 +23,9 @@ function(_cuda_arch_plan_message out severity topic decision)
   if(severity STREQUAL "warning" AND NOT gpus)
     _cuda_arch_spell(entries "${${plan}.codes}")
     string(APPEND text "The build goes on with ${entries}.\n")
-  elseif(severity STREQUAL "warning" AND NOT topic MATCHES ":")
+  elseif(
+    severity STREQUAL "warning" AND NOT topic MATCHES ":" AND NOT ${decision}.request.rewritten
+  )
     string(APPEND text "The build goes on, but will not run there.\n")
   endif()
   if(severity STREQUAL "error" OR NOT topic MATCHES "^unsupported-arch|:list")

@@ -81,3 +81,14 @@ function(_cuda_arch_environment_command out name value)
     set(${out} "${in.${shells}}" PARENT_SCOPE)
   endif()
 endfunction()
+
+# The command that builds this folder under `cuda-arch build`, or "" on a system that lacks that.
+# Further arguments are its options.
+function(_cuda_arch_build_command out)
+  set(${out} "" PARENT_SCOPE)
+  if(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
+    _cuda_arch_shell_word(folder "${CMAKE_BINARY_DIR}")
+    string(JOIN " " command cuda-arch build ${ARGN} -- cmake --build "${folder}")
+    set(${out} "${command}" PARENT_SCOPE)
+  endif()
+endfunction()
