@@ -122,6 +122,7 @@ def test_an_emptied_kernel_stops_the_build():
     command = [nvcc(), "-arch=sm_80", "-c", "a.cu", "-o", "a.o"]
     faulted(under(*command, gpus=["7.5"]), "blend(int*)", "CUDA_ARCH_CHECK=warn", "was stopped")
     assert not Path("a.o").exists()
+    faulted(under(*command[:-2], gpus=["7.5"]), "blend(int*)")
     piped = ["sh", "-c", '"$0" -arch=sm_80 -x cu -c - -o a.o <a.cu', nvcc()]
     faulted(under(*piped, gpus=["7.5"]), "blend(int*)")
     faulted(under(*command, "-objtemp", gpus=["7.5"]), "blend(int*)")

@@ -113,6 +113,17 @@ Strings with_stdin_saved(Strings words, const SharedFolder& shared) {
   return words;
 }
 
+// `nvcc -c a.cu` writes a.o. Knowing that spares a lowered compile a second one.
+std::string implied_output(const force::Stripper& command, const Strings& words) {
+  const auto makes_object = [](const std::string& word) {
+    return is_one_of(word, {"-c", "--compile", "-dc", "--device-c"});
+  };
+  if (command.inputs.size() != 1 || command.saw(force::Role::writes) ||
+      std::none_of(words.begin(), words.end(), makes_object))
+    return "";
+  return fs::path(command.inputs.front()).stem().string() + ".o";
+}
+
 int intercept(const Started& started) {
   const SharedFolder shared = SharedFolder::inherited();
   // Nothing that nvcc starts needs the hook, and a cache must not hand it to its server.
@@ -131,6 +142,8 @@ int intercept(const Started& started) {
                              system::variable("NVCC_APPEND_FLAGS")};
   force::Stripper stripper(files, force::Stripper::Depth::architectures);
   const force::Command stripped = stripper.strip(given);
+  if (stripper.output.empty())
+    stripper.output = implied_output(stripper, given.words);
 
   NvccCall call;
   call.called = identify(started, *request, shared);

@@ -21,6 +21,8 @@ std::string answer_of(const std::string& program, const Strings& command) {
   if (child == 0) {
     const int output = fcntl(ends[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     const int nowhere = open("/dev/null", O_RDWR);
+    if (output < 0 || nowhere < 0)
+      _exit(1);
     dup2(nowhere, STDIN_FILENO);
     dup2(nowhere, STDERR_FILENO);
     dup2(output, STDOUT_FILENO);
