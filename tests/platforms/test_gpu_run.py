@@ -47,6 +47,10 @@ with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) a
     torch.nn.Conv2d(3, 8, 3).cuda()(torch.randn(2, 3, 32, 32, device="cuda")).sum().backward()
     h = torch.randn(2, 4, 64, 64, device="cuda").half()
     torch.nn.functional.scaled_dot_product_attention(h, h, h).sum().item()
+store = torch.distributed.HashStore()
+torch.distributed.init_process_group("nccl", store=store, rank=0, world_size=1)
+torch.distributed.all_reduce(x)
+torch.distributed.destroy_process_group()
 assert any("gemm" in event.name for event in profile.events())
 """,
     "jax": "import jax.numpy as j; assert j.linalg.inv(j.eye(64)).device.platform == 'gpu'",

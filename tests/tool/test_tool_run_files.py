@@ -100,8 +100,14 @@ def test_a_package_may_load_code_for_other_gpus():
 def test_a_bare_failure_in_a_library_of_nvidias_is_judged_by_its_file():
     cublas = plugin("libcublasLt.so.11", (80, "general"), (120, "other"))
     play(cublas, *no_code(), code=0).says("may never use")
-    play(cublas, *launch("other"), code=1).says("install a release of NVIDIA's")
     play(stale("libcublas.so.11"), *no_code(), code=1)
+
+
+def test_a_library_of_nvidias_may_probe_for_the_kernels_of_other_gpus():
+    nccl = plugin("libnccl.so.2", (80, "general"), ("100a", "special"))
+    done = play(nccl, *launch("special"), "print=end", options=["--stop"], code=0)
+    assert (done.says("on purpose").out, done.err.count("\n")) == ("end\n", 1)
+    play(stale("libcudnn.so.9"), *launch(), code=1).says("install a release of NVIDIA's")
 
 
 def test_silence_is_not_a_pass():

@@ -66,9 +66,11 @@ bool Channel::was_touched(const char* suffix) const {
   return fs::last_write_time(path + suffix, ignored) > untouched;
 }
 
-void Channel::permit(uint64_t process, uint64_t birth) const {
-  std::ofstream(fs::path(path + "." + std::to_string(process) + "." + std::to_string(birth)))
-      .close();
+void Channel::answer(const Process& process, uint64_t serial, bool stop) const {
+  std::string name = path;
+  for (const uint64_t number : {process.id, process.birth, serial})
+    name += "." + std::to_string(number);
+  std::ofstream(fs::path(name + (stop ? listener::kStopSuffix : listener::kGoSuffix))).close();
 }
 
 } // namespace cuda_arch

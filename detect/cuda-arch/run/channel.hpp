@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "child/places.hpp"
+#include "run/processes.hpp"
 
 namespace cuda_arch {
 
@@ -18,8 +19,8 @@ public:
   std::string read();
   // Whether a process has touched the file with that suffix.
   bool was_touched(const char* suffix) const;
-  // Lets a process that waits on arrival go on.
-  void permit(uint64_t process, uint64_t birth) const;
+  // Tells a process that waits whether to stop.
+  void answer(const Process& process, uint64_t serial, bool stop) const;
 
 private:
   RunFolder folder;

@@ -54,13 +54,12 @@ bool save_report(const Options& options, const Findings& findings,
 Variables listener_variables(const std::string& records, bool stop) {
   const fs::path folder = lasting_folder({{kListenerName, kListenerLibrary}});
   Variables variables{{listener::kSlot, (folder / kListenerName).string()},
-                      {listener::kRecordsVariable, records}};
+                      {listener::kRecordsVariable, records},
+                      {listener::kStopVariable, stop ? "1" : ""}};
   // Within another run, the slot has that one's listener, whose work ours does as well.
   if (const std::string holder = system::variable(listener::kSlot);
       !ends_with(holder, kListenerName))
     variables[listener::kHolderVariable] = holder;
-  if (stop)
-    variables[listener::kStopVariable] = "1";
   return variables;
 }
 

@@ -36,7 +36,7 @@ struct Fault {
 };
 
 // Why the files of a process are judged.
-enum class Doubt { no_callback, unseen_driver, eager, old_runtime, new_runtime };
+enum class Doubt { no_callback, unseen_driver, eager, old_runtime, new_runtime, probe };
 
 struct Findings {
   std::vector<Fault> faults;

@@ -1,6 +1,7 @@
 #include "run/logged.hpp"
 
 #include "binary/runtime.hpp"
+#include "report/advice.hpp"
 #include "report/remedies.hpp"
 #include "run/errors.hpp"
 #include "run/listener/log_lines.hpp"
@@ -63,6 +64,18 @@ public:
       return;
     if (!search(&Suspect::failing) && failure.asker && !sought.kernel.empty())
       holds(*failure.asker, &Suspect::loading);
+  }
+
+  // NVIDIA's libraries find out by asking which of their specialised kernels the GPU has.
+  bool is_nvidias_probe() {
+    if (!culprit || !culprit->blame.problem || !is_nvidias(culprit->source.path) ||
+        culprit->suspect->is_refused())
+      return false;
+    const List list = built_for(*culprit->blame.problem);
+    return std::all_of(list.begin(), list.end(), [&](const Code& code) {
+      return !fits(code, culprit->gpu.capability) &&
+             (code.variant != Variant::plain || code.capability > culprit->gpu.capability);
+    });
   }
 
   // Whether the driver may have tried the code although nobody wanted it.
@@ -223,6 +236,8 @@ void explain_logged(const LoggedFailure& failure, Inquiry& inquiry, FileJudge& f
   explanation.find_culprit();
   if (const std::optional<Doubt> doubt = explanation.doubt())
     files.judge(process, doubt);
+  else if (explanation.is_nvidias_probe())
+    inquiry.findings.doubts.insert(Doubt::probe);
   else
     inquiry.findings.add(explanation.fault());
 }

@@ -138,8 +138,8 @@ void Processes::read_record(Text line) {
   } else if (kind == listener::kLeft) {
     from->second.process->has_left = true;
     from->second.process->has_unloaded = fields.number() != 0;
-  } else if (kind == listener::kStopped) {
-    from->second.process->was_stopped = true;
+  } else if (kind == listener::kWaiting) {
+    from->second.process->waiting.push_back(fields.number());
   } else {
     throw Error("an unknown kind");
   }

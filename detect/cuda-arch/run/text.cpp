@@ -70,6 +70,9 @@ const char* sentence_for(Doubt doubt) {
   case Doubt::old_runtime:
     return "A library tried code that it may never use, so the files that were loaded were judged "
            "instead.";
+  case Doubt::probe:
+    return "One of NVIDIA's libraries asked for code that is only for other GPUs, as they do on "
+           "purpose.";
   default:
     return "No driver hears of such a failure, so it was judged from the files, whether or not "
            "they tried to use CUDA.";

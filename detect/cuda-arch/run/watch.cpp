@@ -141,19 +141,20 @@ void Watch::tell() {
   }
 }
 
-// The listener ends its process by itself if the log leaves no doubt. Without a log, it waits on
-// arrival for a file that lets it go on.
+// A process that waits for a verdict ends itself, which saves its buffered output.
 void Watch::stop_faulty() {
   const std::vector<Fault>& faults = inquiry.findings.faults;
   for (Process& process : heard.all) {
     const auto is_its = [&](const Fault& fault) { return fault.processes.count(&process) != 0; };
-    if (!process.was_stopped && !process.has_left && !ended.count(&process) &&
-        std::any_of(faults.begin(), faults.end(), is_its)) {
+    const bool is_faulty = std::any_of(faults.begin(), faults.end(), is_its);
+    for (const uint64_t serial : std::exchange(process.waiting, {})) {
+      channel.answer(process, serial, is_faulty);
+      process.was_stopped = is_faulty;
+    }
+    if (is_faulty && !process.was_stopped && !process.has_left && ended.insert(&process).second) {
       process.was_stopped = scan(process) && listener::terminate(process.id);
       killed = killed || process.was_stopped;
     }
-    if (!process.has_callback && judged.count(&process) && cleared.insert(&process).second)
-      channel.permit(process.id, process.birth);
   }
 }
 

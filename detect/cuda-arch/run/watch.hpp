@@ -36,7 +36,6 @@ private:
 
   std::map<const Process*, size_t> judged; // how many files each had then
   std::set<const Process*> ended;
-  std::set<const Process*> cleared;
   size_t told = 0;
   bool killed = false;
   Clock::time_point last_record;

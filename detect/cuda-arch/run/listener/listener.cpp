@@ -33,6 +33,7 @@ void* in_driver;
 
 std::atomic<uint64_t> announced_process; // a fork has to announce itself anew
 std::atomic<uint64_t> announced_generation;
+std::atomic<uint64_t> questions;
 std::array<std::atomic<uint64_t>, 1024> sent; // hashes, as a loop may fail a million times
 
 // What the log has said on one thread since a call last returned an error.
@@ -95,7 +96,8 @@ bool send(uint64_t generation, Add add) {
   return true;
 }
 
-void send_failure(int status, const char* call) {
+// Returns whether it is new.
+bool send_failure(int status, const char* call) {
   void* frames[kFrames];
   const int depth = read_stack(frames, kFrames);
   const uint64_t generation = library_generation();
@@ -110,7 +112,7 @@ void send_failure(int status, const char* call) {
     mix(reinterpret_cast<uintptr_t>(frames[i]));
   std::atomic<uint64_t>& slot = sent[(hash >> 32) % sent.size()];
   if (slot == hash)
-    return;
+    return false;
 
   const auto add_failure = [&](Writer& writer) {
     writer.record(kFailure).number(own_thread()).number(static_cast<uint64_t>(attempt.capability));
@@ -123,6 +125,27 @@ void send_failure(int status, const char* call) {
   if (!send(generation, add_failure) && status && !is_eager)
     touch(kFailedSuffix);
   slot = hash;
+  return true;
+}
+
+// Only the reader can tell a fault from a library's probe. Gives up after 30 seconds, in case the
+// reader has been killed.
+void await_verdict() {
+  const uint64_t serial = ++questions;
+  if (!send(library_generation(), [&](Writer& writer) { writer.record(kWaiting).number(serial); }))
+    return;
+  const uint64_t birth = birth_of(kSelf);
+  const auto is_told = [&](const char* suffix) {
+    char path[4096];
+    std::snprintf(path, sizeof path, "%s.%" PRIu64 ".%" PRIu64 ".%" PRIu64 "%s", records_path,
+                  own_process(), birth, serial, suffix);
+    return stamp_of(path) != 0;
+  };
+  for (int tries = 0; tries < 6000 && !is_told(kGoSuffix) && stamp_of(records_path); ++tries) {
+    if (is_told(kStopSuffix))
+      end_process();
+    usleep(5000);
+  }
 }
 
 void note_kernel(const char* rest) {
@@ -138,12 +161,9 @@ void on_return(const char* rest) {
   call = call ? past(call, kReturnCall) : "";
   if (status &&
       (is_load_error(status) || is_start(call) || (attempt.capability && needs_code(call)))) {
-    send_failure(status, call);
-    // Under eager loading even a sound program has failures, which only the reader can sort out.
-    if (stops && !is_eager) {
-      send(library_generation(), [](Writer& writer) { writer.record(kStopped); });
-      end_process();
-    }
+    // Under eager loading even a sound process has thousands, too many to wait for.
+    if (send_failure(status, call) && stops && !is_eager)
+      await_verdict();
   }
   attempt.capability = 0;
 }
@@ -183,15 +203,6 @@ bool is_set(const char* name, const char* to) {
   const bool is_equal = value && strcasecmp(value, to) == 0;
   std::free(value);
   return is_equal;
-}
-
-// For at most 30 seconds, in case the reader has been killed.
-void await_verdict() {
-  char permit[4096];
-  std::snprintf(permit, sizeof permit, "%s.%" PRIu64 ".%" PRIu64, records_path, own_process(),
-                birth_of(kSelf));
-  for (int tries = 0; tries < 6000 && !stamp_of(permit) && stamp_of(records_path); ++tries)
-    usleep(5000);
 }
 
 void listen() {

@@ -10,11 +10,9 @@
 //   file     the start and end of its code in memory; its stamp; its path
 //   failure  thread; capability or 0; error or 0; call; kernel; 1 if that is cut; the stack
 //   left     1 if it has unloaded a library. It has exited, and its last files were named
-//   stopped  nothing: the listener is ending it
+//   waiting  a serial number: under --stop, it waits for a file RECORDS.ID.BIRTH.SERIAL.go or .stop
 //
 // A failure is written again as each line of the log adds to it. It is whole once it has an error.
-//
-// Under --stop, a process without the callback waits on arrival for a file RECORDS.ID.BIRTH.
 //
 // Another user's process may not write records, as they name a library that the reader loads. It
 // can only touch two files beside them: that it is unheard, and that it has met a failure.
@@ -31,6 +29,8 @@ constexpr const char* kStopVariable = "CUDA_ARCH_RUN_STOP";
 
 constexpr const char* kUnheardSuffix = ".unheard";
 constexpr const char* kFailedSuffix = ".failed";
+constexpr const char* kGoSuffix = ".go";
+constexpr const char* kStopSuffix = ".stop";
 
 constexpr const char* kArrived = "arrived";
 constexpr const char* kSetting = "setting";
@@ -38,7 +38,7 @@ constexpr const char* kFiles = "files";
 constexpr const char* kFile = "file";
 constexpr const char* kFailure = "failure";
 constexpr const char* kLeft = "left";
-constexpr const char* kStopped = "stopped";
+constexpr const char* kWaiting = "waiting";
 
 constexpr const char* kMask = "CUDA_VISIBLE_DEVICES";
 inline constexpr std::array kLoadingModes{"CUDA_MODULE_LOADING", "CUDA_MODULE_DATA_LOADING"};
