@@ -162,6 +162,8 @@ def test_old_objects_are_named_where_nothing_is_linked():
     fine(under("make"), "1 nvcc call built", "Note: old.o dates from an earlier build")
     Path("old.o").unlink()
     assert "afresh" not in fine(under("make"), "a.o loads already").err
+    makefile(("a.o: a.cu", "NVCC -c a.cu"), ("clean:", "true"))
+    assert "afresh" not in fine(under("make", "clean", gpus=["7.5"])).err
     faulted(under("make", gpus=["7.5"]), "a.o dates from an earlier build", "make -B")
 
 

@@ -52,7 +52,8 @@ Summary summarise(const Options& options, const Request& request, Journal journa
   const bool did_nothing = summary.journal.calls.empty() && outputs.written.linked.empty() &&
                            outputs.written.objects.empty();
   summary.left_stale = did_nothing && is_incremental_build(options.command) &&
-                       !earlier.stale.empty() && earlier.loading.empty();
+                       !builds_nothing(options.command) && !earlier.stale.empty() &&
+                       earlier.loading.empty();
   return summary;
 }
 

@@ -16,6 +16,10 @@ public:
   void number(Number value) {
     text(std::to_string(static_cast<int>(value)));
   }
+  template <typename Enum>
+  void choice(Enum value, Enum /*last*/) {
+    number(value);
+  }
   void version(Version value) {
     number(value.major);
     number(value.minor);
@@ -44,6 +48,11 @@ public:
     const std::optional<int> found = to_number(next());
     failed = failed || !found;
     value = static_cast<Number>(found.value_or(0));
+  }
+  template <typename Enum>
+  void choice(Enum& value, Enum last) {
+    number(value);
+    failed = failed || value > last;
   }
   void version(Version& value) {
     number(value.major);
@@ -103,9 +112,9 @@ constexpr auto kCallFields = [](auto& line, auto& call) {
   line.number(call.emptied);
   for (auto* codes : {&call.asked, &call.given})
     line.each(*codes, [&](auto& code) {
-      line.number(code.kind);
+      line.choice(code.kind, Kind::other);
       line.number(code.capability);
-      line.number(code.variant);
+      line.choice(code.variant, Variant::specific);
     });
   line.text(call.output);
   line.each(call.folders, [&](auto& folder) { line.text(folder); });

@@ -41,7 +41,7 @@ Strings likely_reason(const Summary& summary, const Options& options) {
   }
   const Review& review = summary.review;
   if (!summary.succeeded || !review.misfits.empty() || review.wrote_code ||
-      file_name(command.front()) == "nvcc")
+      builds_nothing(command) || file_name(command.front()) == "nvcc")
     return {};
   if (summary.left_stale)
     return {"Nothing was out of date."};
@@ -158,7 +158,7 @@ void print_stale(const Summary& summary, const Options& options) {
   if (summary.left_stale) {
     print_line(std::string("cuda-arch: ") + (summary.warns ? "Warning: " : "") + text + " [" +
                summary.review.earlier.reason + "]");
-    print_ways({way_to_rebuild(options, stale.front())},
+    print_ways({way_to_rebuild(options, stale.front()), "move away what is no part of this build"},
                summary.warns ? Colour::yellow : Colour::red);
     return;
   }

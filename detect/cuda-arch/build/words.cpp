@@ -95,6 +95,11 @@ bool is_incremental_build(const Strings& command) {
          is_one_of(tool + " " + action, {"cmake --build", "meson compile", "cargo build"});
 }
 
+bool builds_nothing(const Strings& command) {
+  return has_word(command, {"*clean", "clean*", "uninstall", "help", "--help", "--version", "-n",
+                            "--dry-run", "doc", "docs"});
+}
+
 bool runs_pip(const Strings& command) {
   return has_word(command, {"pip", "pip3*", "-mpip", "pipx"}) && !runs_uv(command);
 }

@@ -10,6 +10,8 @@ bool has_word(const Strings& command, const Strings& patterns);
 
 // make, ninja and their like, which do nothing if no file has changed.
 bool is_incremental_build(const Strings& command);
+// As `make clean`, which nobody expects to leave a program.
+bool builds_nothing(const Strings& command);
 
 bool runs_pip(const Strings& command);
 bool runs_uv(const Strings& command);
