@@ -6,10 +6,10 @@
 
 namespace cuda_arch {
 
-// The hook cannot enter a static sccache, nor the nvcc that its server runs. With this idle flag in
-// NVCC_APPEND_FLAGS, sccache finds the call uncacheable and runs nvcc itself. The hook takes it
-// out.
-constexpr Text kPastSccache = " -optf /dev/null";
+// The hook cannot enter a static sccache, nor the nvcc that its server runs. With this flag, which
+// only Windows heeds, in NVCC_APPEND_FLAGS, sccache finds the call uncacheable and runs nvcc
+// itself. The hook takes it out.
+constexpr Text kPastSccache = " --input-drive-prefix /";
 
 // Whether CUDA_ARCH_CHECK is `warn`. Throws for a value that the module would refuse.
 bool check_only_warns();
