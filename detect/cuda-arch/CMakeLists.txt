@@ -148,6 +148,7 @@ add_library(
   run/command.cpp
   run/errors.cpp
   run/fault.cpp
+  run/injection.cpp
   run/inquiry.cpp
   run/json.cpp
   run/judged.cpp
@@ -188,15 +189,17 @@ cuda_arch_carry(
   run/listener/process_${system}.cpp
 )
 target_link_libraries(cuda_arch_listener PRIVATE ${CMAKE_DL_LIBS})
-if(NOT WIN32) # the driver keeps a pointer into it
+if(NOT WIN32)
+  target_sources(cuda_arch_core PRIVATE child/preload_linux.cpp child/witness_linux.cpp)
+  target_sources(cuda_arch_listener PRIVATE run/listener/departures_linux.cpp)
+  # The driver keeps a pointer into it.
   target_link_options(cuda_arch_listener PRIVATE LINKER:-z,nodelete)
 endif()
 if(NOT WIN32)
-  foreach(name IN ITEMS environment intercept outputs review shared summary toolkits words)
+  foreach(name IN ITEMS environment intercept outputs preload review shared summary toolkits words)
     target_sources(cuda_arch_core PRIVATE build/${name}.cpp)
     set_property(SOURCE build/${name}.cpp PROPERTY UNITY_GROUP UnifiedSource)
   endforeach()
-  target_sources(cuda_arch_core PRIVATE build/preload.cpp) # apart, as <elf.h> clashes with binary/
   cuda_arch_carry(kHookLibrary cuda_arch_hook build/hook/hook.cpp)
   # No loop may become a call of the C library, and fewer pages load faster.
   target_compile_options(cuda_arch_hook PRIVATE -fno-builtin)

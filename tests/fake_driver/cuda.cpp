@@ -61,7 +61,7 @@ int cuInit(unsigned /*flags*/) {
   inject();
   int status = fake::start("cuInit", "FAKE_CUDA_STATUS");
   status = status == 0 && visible().empty() ? 100 : status;
-  if (status)
+  if (status && fake::text("FAKE_FAULT") != "mute")
     fakeLog(("Returning " + std::to_string(status) + " (CUDA_ERROR) from cuInit").c_str());
   return status;
 }

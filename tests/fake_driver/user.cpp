@@ -82,6 +82,7 @@ int main(int argc, char** argv) {
       {"die", [](Text) { TerminateProcess(GetCurrentProcess(), 137); }},
 #else
       {"die", [](Text) { std::raise(SIGKILL); }},
+      {"_exit", [](Text) { _exit(0); }},
       {"fork", go_on_in_child},
       {"reuse", reuse_descriptors},
 #endif

@@ -115,7 +115,8 @@ def test_it_invents_nothing_for_code_that_no_file_holds():
     handed_over = no_code() + returned(209, "cuModuleLoadData")
     for steps in launch("made_at_run_time"), handed_over:
         done = play(stale(), *steps, code=1).says("Asked by libstale.so", "holds no such code")
-        assert not re.search("Built for|120|To fix|Suspect", done.err)
+        assert not re.search("Built for|120|rebuild|Suspect", done.err)
+        done.says("To fix: have that code compiled for sm_90.")
         assert done.report["faults"][0]["path"] is None
     play(fine(), *no_code(), *returned(222, "cuLinkAddData_v2"), code=1).says("[ptx-too-new]")
     play(fine(), *no_code(), *returned(218, "cuModuleLoadData"), code=1).says("PTX is not valid")
@@ -162,6 +163,11 @@ def test_errors_of_the_driver_get_the_words_of_detect():
         assert done.says("[driver-broken]", words, "To fix").err.count("cuda-arch:") == 1
     hidden = watch("env", "CUDA_VISIBLE_DEVICES=", USER, "start", code=1)
     hidden.says('CUDA_VISIBLE_DEVICES=""', "To fix: unset CUDA_VISIBLE_DEVICES")
+
+
+def test_a_failed_start_is_found_without_its_line():
+    play(env=h100(FAKE_FAULT="mute", FAKE_CUDA_STATUS=803), code=1).says("error 803")
+    play(env=driver(cuda="13.0", FAKE_FAULT="mute"), code=1).says("[no-gpu]", "To fix")
 
 
 def test_it_names_the_package_and_gives_the_fix_of_env():

@@ -44,9 +44,24 @@ def test_a_driver_before_575():
     play(env=before_575(FAKE_CUDA_STATUS=999), code=1).says("[driver-broken]", "error 999")
     play(stale(), "remove=libstale.so", env=before_575()).says("libstale.so")
     play(fine(), "die", env=before_575()).says("may have been missed", "ended abruptly")
-    play(fine(), "close", env=before_575()).says("may have been missed", "unloaded a library")
+    unloading = [USER, "start", fine(), "close"]
+    assert "missed" not in watch(*unloading, env=before_575(), code=0).err
+    watch("env", "-u", "LD_PRELOAD", *unloading, env=before_575()).says("unloaded a library")
     play(fine(), env=before_575(CUDA_DISABLE_PTX_JIT=1), code=1).says("unset CUDA_DISABLE_PTX_JIT")
     play(fine(), env=before_575(CUDA_FORCE_PTX_JIT=1), code=0)
+
+
+def test_before_575_a_file_is_seen_before_it_goes():
+    library = stale()
+    for going in "close", "_exit":
+        done = play(library, going, env=before_575(), code=1)
+        assert blamed(done) == JUDGED
+        assert "abruptly" not in done.err
+    assert watch("printenv", "LD_PRELOAD").out == ""  # a driver with a log needs none
+
+    Path("sanitized.c").write_text("#include <unistd.h>\nint main() { _exit(3); }")
+    must("gcc", "-fsanitize=address", "sanitized.c", "-o", "sanitized")
+    watch("./sanitized", env=before_575(), code=3)
 
 
 def test_what_one_fix_mends_is_told_once():
@@ -136,4 +151,6 @@ def test_a_runtime_that_is_too_new_never_reaches_the_driver(tmp_path):
     watch("./app", code=0).says("nothing was checked")
     watch("./app", env=driver("8.0"), code=0).says("see: cuda-arch check ./app")
     need_no_real_driver()
-    watch("./app", env=driver(libraries=()), code=1).says("no NVIDIA driver was found")
+    watch("./app", env=driver(libraries=()), code=0).says(
+        "nothing was checked", "no NVIDIA driver was found"
+    )

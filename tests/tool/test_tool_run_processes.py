@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -78,6 +80,23 @@ def test_a_process_of_another_user_counts():
         watch(*command, env=h100(XDG_CACHE_HOME=folder, TMPDIR=folder), code=1).says(
             "another user's"
         )
+
+
+def test_a_signal_arrives_once_however_it_is_sent():
+    counter = """import signal, sys
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGRTMIN])
+print(flush=True)
+count = 0
+while signal.sigtimedwait([signal.SIGRTMIN], 0.3 if count else 20):
+    count += 1
+sys.exit(count)"""
+    command = [program(), "run", "--", sys.executable, "-c", counter]
+    for send in os.killpg, os.kill:
+        with subprocess.Popen(command, start_new_session=True, stdout=subprocess.PIPE) as started:
+            started.stdout.readline()
+            time.sleep(0.1)
+            send(started.pid, signal.SIGRTMIN)  # which is queued, and never merged with another
+        assert started.returncode == 1
 
 
 def test_the_holder_of_the_slot_is_still_started():

@@ -34,8 +34,8 @@ def test_the_real_driver_loads_the_listener_and_logs_to_it(tmp_path):
 def test_the_real_driver_never_hears_of_a_newer_runtime(tmp_path):
     need_no_real_driver()
     app = build(tmp_path / "app", "80-real", compiler=toolkit("13.2"), main=True)
-    done = watch(app, env={"LD_LIBRARY_PATH": real_drivers()[0]}, code=1)
-    assert (done.report["processes"], done.report["faults"][0]["evidence"]) == ([], "program")
+    done = watch(app, env={"LD_LIBRARY_PATH": real_drivers()[0]})
+    assert done.says("nothing was checked", "could not have started").report["processes"] == []
 
 
 def test_the_real_drivers_have_the_texts_that_are_matched():

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "child/child.hpp"
+#include "child/witness.hpp"
 
 namespace cuda_arch {
 namespace {
@@ -22,17 +23,24 @@ bool is_taken_over(int number) {
 
 std::array<struct sigaction, NSIG> inherited_actions;
 volatile std::sig_atomic_t running_child = 0;
+pid_t parent = 0;                   // a fork of ours has the handlers too
 std::array<int, 2> wake_up{-1, -1}; // a pipe that is written when a child ends
+
+bool is_only_ours(int number, const siginfo_t& info) {
+  const bool to_group = witness::has_seen(number); // always asked, so that it forgets
+  // A terminal signals its whole process group itself, but tells only a session's leader that it
+  // has hung up.
+  if (info.si_code == SI_KERNEL)
+    return number == SIGALRM || (number == SIGHUP && getsid(0) == getpid());
+  return info.si_pid != running_child && !(to_group && getpgid(running_child) == getpgrp());
+}
 
 void on_signal(int number, siginfo_t* info, void* /*context*/) {
   const int saved = errno;
-  // A terminal signals its whole process group itself, but tells only a session's leader that it
-  // has hung up.
-  const bool only_to_us = info->si_code != SI_KERNEL || number == SIGALRM ||
-                          (number == SIGHUP && getsid(0) == getpid());
   if (number == SIGCHLD) {
     [[maybe_unused]] const ssize_t written = write(wake_up[1], "", 1);
-  } else if (number != SIGPIPE && only_to_us && running_child && info->si_pid != running_child) {
+  } else if (number != SIGPIPE && running_child && getpid() == parent &&
+             is_only_ours(number, *info)) {
     kill(running_child, number);
   }
   errno = saved;
@@ -42,6 +50,8 @@ void take_signals() {
   struct sigaction action{};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP;
+  sigfillset(&action.sa_mask); // the witness takes one question at a time
+  parent = getpid();
   for (int number = 1; number < NSIG; ++number)
     if (is_taken_over(number))
       sigaction(number, &action, &inherited_actions[static_cast<size_t>(number)]);
@@ -113,6 +123,7 @@ Child::Child(const Strings& command, const Variables& variables) {
   close(failure[0]);
   if (cause)
     throw cannot_start(command.front(), cause);
+  witness::start();
 }
 
 Child::~Child() {
@@ -130,6 +141,7 @@ std::optional<Ending> Child::wait_for(std::chrono::milliseconds longest, int des
   if (waitpid(static_cast<pid_t>(process), &status, WNOHANG) == 0)
     return std::nullopt;
   running_child = 0;
+  witness::stop();
   restore_signals();
   std::signal(SIGPIPE, SIG_IGN); // if no one reads our last words, the exit code is still its own
   ending = WIFSIGNALED(status) ? Ending{128 + WTERMSIG(status), WTERMSIG(status)}

@@ -1,15 +1,11 @@
 #include "run/command.hpp"
 
-#include "base/system.hpp"
 #include "base/terminal.hpp"
-#include "child/places.hpp"
-#include "run/listener/protocol.hpp"
+#include "run/injection.hpp"
 #include "run/report.hpp"
 #include "run/watch.hpp"
 
 namespace cuda_arch {
-
-extern const Text kListenerLibrary;
 
 namespace {
 
@@ -49,18 +45,6 @@ bool save_report(const Options& options, const Findings& findings,
     print_error(error.what());
     return false;
   }
-}
-
-Variables listener_variables(const std::string& records, bool stop) {
-  const fs::path folder = lasting_folder({{kListenerName, kListenerLibrary}});
-  Variables variables{{listener::kSlot, (folder / kListenerName).string()},
-                      {listener::kRecordsVariable, records},
-                      {listener::kStopVariable, stop ? "1" : ""}};
-  // Within another run, the slot has that one's listener, whose work ours does as well.
-  if (const std::string holder = system::variable(listener::kSlot);
-      !ends_with(holder, kListenerName))
-    variables[listener::kHolderVariable] = holder;
-  return variables;
 }
 
 Ending watch_command(const Options& options, const std::string& program) {

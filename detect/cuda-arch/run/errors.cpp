@@ -54,6 +54,8 @@ void explain_error(Fault& fault, const Process& process, const Gpu& gpu) {
   } else if (fault.error == listener::kPtxTooNew) {
     fault.reason = name(Outcome::ptx_too_new);
     fault.cause = "its PTX is too new for a driver for CUDA " + process.cuda.str();
+    fault.remedies = {"compile that code with CUDA " + process.cuda.str() + " or older",
+                      "update the driver"};
   } else if (fault.holds) {
     fault.cause = "the driver refused code that should suit " + dotted(gpu.capability);
   } else if (fault.error == listener::kInvalidPtx) {
@@ -63,6 +65,8 @@ void explain_error(Fault& fault, const Process& process, const Gpu& gpu) {
   } else {
     fault.cause =
         "the driver found no code for " + (gpu.capability ? dotted(gpu.capability) : "this GPU");
+    if (gpu.capability)
+      fault.remedies = {"have that code compiled for " + Code{Kind::sass, gpu.capability}.str()};
   }
   if (fault.error)
     fault.cause += " (error " + std::to_string(fault.error) + ")";

@@ -76,15 +76,15 @@ Strings package_remedies(const Problem& problem, const Gpu& gpu) {
 
 } // namespace
 
-const Detected& Inquiry::machine(const Process& process, int start_error) {
+const Detected& Inquiry::machine(const Process& process, int start_error, bool tries_start) {
   Viewpoint viewpoint;
   viewpoint.library = process.driver;
   viewpoint.start_error = start_error;
-  viewpoint.tries_start = !process.has_callback;
+  viewpoint.tries_start = tries_start;
   if (const auto mask = process.settings.find(listener::kMask); mask != process.settings.end())
     viewpoint.mask = mask->second;
   const auto [known, is_new] =
-      machines.try_emplace({viewpoint.library, viewpoint.mask, start_error});
+      machines.try_emplace({viewpoint.library, viewpoint.mask, start_error, tries_start});
   if (is_new)
     known->second = detect_from(viewpoint);
   return known->second;
@@ -154,6 +154,8 @@ Fault start_fault(const Detected& machine) {
     fault.remedies = {machine.fix.empty() ? fix_for("broken") : machine.fix};
   else if (!machine.hidden.empty())
     fault.remedies = {std::string("unset ") + listener::kMask + ", or correct it"};
+  else
+    fault.remedies = {"run this where nvidia-smi lists a GPU"};
   return fault;
 }
 

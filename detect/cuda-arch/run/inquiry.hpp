@@ -15,8 +15,8 @@ public:
   Findings findings;
   Owners owners;
 
-  // As the process saw it.
-  const Detected& machine(const Process& process, int start_error = 0);
+  // As the process saw it. Unless it `tries_start`, it may list GPUs on which cuInit fails.
+  const Detected& machine(const Process& process, int start_error = 0, bool tries_start = false);
   // One of each kind that it can see, with the driver that it has loaded.
   Gpus gpus(const Process& process);
   // Opens the file now, as a script may be about to remove it. Nothing if that is too late.
@@ -30,7 +30,7 @@ public:
   Owner explain_problem(Fault& fault, const Problem& problem, const Gpu& gpu);
 
 private:
-  std::map<std::tuple<std::string, std::optional<std::string>, int>, Detected> machines;
+  std::map<std::tuple<std::string, std::optional<std::string>, int, bool>, Detected> machines;
   std::map<LoadedFile, std::optional<Source>> held;
   std::map<std::pair<LoadedFile, int>, std::unique_ptr<Suspect>> suspects;
 };

@@ -75,10 +75,7 @@ void FileJudge::judge(const Process& process, std::optional<Doubt> doubt) {
   base.evidence = Evidence::loaded;
   base.processes = {&process};
   if (gpus.empty()) {
-    Fault fault = start_fault(inquiry.machine(process));
-    fault.evidence = base.evidence;
-    fault.processes = base.processes;
-    findings.add(std::move(fault));
+    add_start_fault(process, inquiry.machine(process));
     return;
   }
   if (doubt)
@@ -154,11 +151,30 @@ void FileJudge::add_if_stopped(Fault fault, const Judgement& judgement, const Gp
   inquiry.findings.add(std::move(fault));
 }
 
+void FileJudge::add_start_fault(const Process& process, const Detected& machine) {
+  Fault fault = start_fault(machine);
+  fault.evidence = Evidence::loaded;
+  fault.processes = {&process};
+  inquiry.findings.add(std::move(fault));
+}
+
+void FileJudge::try_starts(const std::deque<Process>& processes) {
+  std::set<std::pair<std::string, std::map<std::string, std::string>>> settled;
+  for (const Process& process : processes)
+    if (process.has_used_gpu || !process.has_started)
+      settled.emplace(process.driver, process.settings);
+  for (const Process& process : processes)
+    if (!settled.count({process.driver, process.settings}))
+      if (const Detected& machine = inquiry.machine(process, 0, true); machine.gpus.empty())
+        add_start_fault(process, machine);
+}
+
 void FileJudge::judge_program(const std::string& path) {
   const auto has_code = [](const File& file) { return file.fatbins != 0; };
   const std::vector<File> files = survey({path}, {}, Follow::libraries, without_progress).files;
   const Detected machine = detect();
-  if (std::none_of(files.begin(), files.end(), has_code)) {
+  // Without a GPU, a program may be asked only for its help, or for what it does on the CPU.
+  if (machine.gpus.empty() || std::none_of(files.begin(), files.end(), has_code)) {
     if (const std::string obstacle = what_stops_unheard(machine); !obstacle.empty())
       inquiry.findings.notes.push_back(obstacle);
     return;
@@ -168,23 +184,7 @@ void FileJudge::judge_program(const std::string& path) {
   Gpus gpus;
   for (const Gpu& gpu : machine.gpus)
     add_gpu(gpus, gpu);
-  if (gpus.empty()) // the runtime is held against the driver all the same
-    gpus = {make_gpu("", 0, machine.driver)};
   const Survey found = survey({path}, gpus, Follow::libraries, without_progress);
-  if (machine.gpus.empty()) {
-    const auto is_too_new = [](const File& file) {
-      return driver_too_old(file.judgements.front());
-    };
-    // Otherwise the driver would have let the listener in, had the program tried to start it.
-    if (machine.broken || !machine.driver.cuda ||
-        std::any_of(found.files.begin(), found.files.end(), is_too_new)) {
-      Fault fault = start_fault(machine);
-      fault.evidence = base.evidence;
-      inquiry.findings.add(std::move(fault));
-      inquiry.findings.doubts.insert(Doubt::new_runtime);
-    }
-    return;
-  }
   for (const File& file : found.files) {
     base.source = {file.path, listener::stamp_of(file.path.c_str())};
     add_faults(found, file, base, /*in_full=*/false);

@@ -17,6 +17,10 @@ public:
   // The same, with the doubt that there is about the process.
   void judge(const Process& process);
 
+  // A log without the line that we know is no proof that CUDA started. Where no process was seen
+  // to use a GPU, this tries it.
+  void try_starts(const std::deque<Process>& processes);
+
   // For when no listener arrived. A program that cannot start CUDA never loads one.
   void judge_program(const std::string& path);
 
@@ -24,6 +28,7 @@ private:
   Inquiry& inquiry;
   std::set<std::tuple<LoadedFile, std::string, bool>> done; // with the GPUs, and whether in full
 
+  void add_start_fault(const Process& process, const Detected& machine);
   void add_if_stopped(Fault fault, const Judgement& judgement, const Gpu& gpu);
   void add_faults(const Survey& survey, const File& file, const Fault& base, bool in_full);
 };

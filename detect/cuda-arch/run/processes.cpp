@@ -138,6 +138,7 @@ void Processes::read_record(Text line) {
   } else if (kind == listener::kLeft) {
     from->second.process->has_left = true;
     from->second.process->has_unloaded = fields.number() != 0;
+    from->second.process->has_used_gpu |= fields.number() != 0;
   } else if (kind == listener::kWaiting) {
     from->second.process->waiting.push_back(fields.number());
   } else {
@@ -166,6 +167,7 @@ void Processes::read_failure(Fields& fields, const Live& from) {
   failure.call = fields.text();
   failure.kernel = fields.text();
   failure.is_cut = fields.number() != 0;
+  from.process->has_used_gpu |= failure.capability != 0;
   while (fields.any_left() && !failure.asker) {
     const uint64_t address = fields.number();
     const auto next = from.regions.upper_bound(address);

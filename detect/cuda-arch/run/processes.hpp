@@ -32,6 +32,7 @@ struct Process {
   bool has_unloaded = false; // a library, since it arrived
   bool was_stopped = false;
   std::vector<uint64_t> waiting;               // for a verdict, by serial number
+  bool has_used_gpu = false;                   // so cuInit is known to have succeeded
   bool has_started = true;                     // cuInit was not seen to fail
   std::string driver;                          // the library
   std::map<std::string, std::string> settings; // of its environment

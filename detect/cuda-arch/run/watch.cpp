@@ -17,6 +17,7 @@ void Watch::look() {
   if (any_ended || Clock::now() > last_record + kLongestFailure)
     heard.settle();
   explain_failures();
+  release_exiting();
   judge_files();
   if (stops)
     stop_faulty();
@@ -32,6 +33,7 @@ void Watch::finish() {
   note_gaps();
   note_unheard();
   judge_files();
+  files.try_starts(heard.all);
   if (heard.all.empty() && !command.empty())
     files.judge_program(command);
   tell();
@@ -99,7 +101,8 @@ bool Watch::scan_processes() {
   const Clock::time_point start = Clock::now();
   const size_t before = ended.size();
   for (Process& process : heard.all)
-    if (needs_judging(process) && !ended.count(&process) && !scan(process))
+    if ((needs_judging(process) || !process.has_used_gpu) && !ended.count(&process) &&
+        !scan(process))
       ended.insert(&process);
   next_scan = start + 100 * (Clock::now() - start); // reading a large process holds it up
   return ended.size() > before;
@@ -120,6 +123,7 @@ bool Watch::scan(Process& process) {
     return false;
   for (const LoadedFile& file : mapped)
     process.add(file);
+  process.has_used_gpu = process.has_used_gpu || listener::has_gpu_open(process.id);
   return true;
 }
 
@@ -138,6 +142,18 @@ void Watch::tell() {
   for (; told < inquiry.findings.faults.size(); ++told) {
     print_fault(inquiry.findings.faults[told]);
     last_told = Clock::now();
+  }
+}
+
+void Watch::release_exiting() {
+  for (Process& process : heard.all) {
+    std::vector<uint64_t>& waiting = process.waiting;
+    if (const auto exiting = std::find(waiting.begin(), waiting.end(), 0);
+        exiting != waiting.end()) {
+      waiting.erase(exiting);
+      process.has_left = scan(process);
+      channel.answer(process, 0, /*stop=*/false);
+    }
   }
 }
 

@@ -50,6 +50,7 @@ private:
   void judge_files();
   void note_gaps();
   void tell();
+  void release_exiting();
   void stop_faulty();
 };
 

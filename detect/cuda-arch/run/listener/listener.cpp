@@ -11,6 +11,7 @@
 #include <cinttypes>
 #include <cstdio>
 
+#include "run/listener/departures.hpp"
 #include "run/listener/host.hpp"
 #include "run/listener/log_lines.hpp"
 #include "run/listener/process.hpp"
@@ -32,7 +33,11 @@ uint64_t unloaded_before;
 void* in_driver;
 
 std::atomic<uint64_t> announced_process; // a fork has to announce itself anew
+std::atomic<uint64_t> announced_birth;
 std::atomic<uint64_t> announced_generation;
+std::atomic<bool> hears_unloads;
+std::atomic<bool> is_ending;
+std::atomic<bool> has_complained;
 std::atomic<uint64_t> questions;
 std::array<std::atomic<uint64_t>, 1024> sent; // hashes, as a loop may fail a million times
 
@@ -53,10 +58,10 @@ int leading_number(const char* text) {
   return static_cast<int>(std::strtoul(text, nullptr, 10) % 1000000);
 }
 
-void touch(const char* suffix) {
+bool touch(const char* suffix) {
   char path[4096];
   std::snprintf(path, sizeof path, "%s%s", records_path, suffix);
-  utime(path, nullptr);
+  return utime(path, nullptr) == 0;
 }
 
 void add_arrival(Writer& writer) {
@@ -83,7 +88,8 @@ template <typename Add>
 bool send(uint64_t generation, Add add) {
   const uint64_t process = own_process();
   const bool is_new = process != announced_process;
-  Writer writer(process, birth_of(kSelf));
+  const uint64_t birth = birth_of(kSelf);
+  Writer writer(process, birth);
   if (is_new)
     add_arrival(writer);
   if (is_new || generation != announced_generation)
@@ -91,6 +97,7 @@ bool send(uint64_t generation, Add add) {
   add(writer);
   if (!writer.finish(append_records))
     return false;
+  announced_birth = birth;
   announced_process = process;
   announced_generation = generation;
   return true;
@@ -122,30 +129,38 @@ bool send_failure(int status, const char* call) {
       writer.number(reinterpret_cast<uintptr_t>(frames[i]));
   };
   // A sound process logs failures if it is eager.
-  if (!send(generation, add_failure) && status && !is_eager)
-    touch(kFailedSuffix);
+  if (!send(generation, add_failure) && status && !is_eager && !touch(kFailedSuffix) &&
+      !has_complained.exchange(true))
+    std::fprintf(stderr,
+                 "cuda-arch: CUDA gave error %d in a process that has outlived its run, or cannot "
+                 "reach it.\n",
+                 status);
   slot = hash;
   return true;
 }
 
-// Only the reader can tell a fault from a library's probe. Gives up after 30 seconds, in case the
-// reader has been killed.
-void await_verdict() {
-  const uint64_t serial = ++questions;
-  if (!send(library_generation(), [&](Writer& writer) { writer.record(kWaiting).number(serial); }))
-    return;
-  const uint64_t birth = birth_of(kSelf);
+// Gives up after 30 seconds, in case the reader has been killed. It is safe in a signal handler.
+void await_answer(uint64_t serial) {
   const auto is_told = [&](const char* suffix) {
     char path[4096];
     std::snprintf(path, sizeof path, "%s.%" PRIu64 ".%" PRIu64 ".%" PRIu64 "%s", records_path,
-                  own_process(), birth, serial, suffix);
+                  own_process(), announced_birth.load(), serial, suffix);
     return stamp_of(path) != 0;
   };
   for (int tries = 0; tries < 6000 && !is_told(kGoSuffix) && stamp_of(records_path); ++tries) {
-    if (is_told(kStopSuffix))
+    if (is_told(kStopSuffix)) {
+      is_ending = true;
       end_process();
+    }
     usleep(5000);
   }
+}
+
+// Only the reader can tell a fault from a library's probe.
+void await_verdict() {
+  const uint64_t serial = ++questions;
+  if (send(library_generation(), [&](Writer& writer) { writer.record(kWaiting).number(serial); }))
+    await_answer(serial);
 }
 
 void note_kernel(const char* rest) {
@@ -220,7 +235,7 @@ void listen() {
   if (in_driver)
     as<int(int*)>(in_driver)(&cuda_version);
   void* handle = nullptr;
-  if (void* subscribe = driver_function("cuLogsRegisterCallback"))
+  if (void* subscribe = driver_function(kSubscribe))
     has_callback =
         as<int(decltype(on_log)*, void*, void**)>(subscribe)(on_log, nullptr, &handle) == 0;
   if (!send(library_generation(), [](Writer&) {}))
@@ -239,11 +254,37 @@ int start_holder() {
 __attribute__((destructor)) void leave() {
   if (own_process() == announced_process)
     send(library_generation(), [](Writer& writer) {
-      writer.record(kLeft).number(libraries_unloaded() != unloaded_before);
+      writer.record(kLeft)
+          .number(!hears_unloads && libraries_unloaded() != unloaded_before)
+          .number(has_gpu_open(kSelf));
     });
 }
 
+bool has_no_log() {
+  return own_process() == announced_process && !has_callback;
+}
+
 } // namespace
+
+void before_unload() {
+  if (!has_no_log())
+    return;
+  hears_unloads = true;
+  if (const uint64_t generation = library_generation(); generation != announced_generation)
+    send(generation, [](Writer&) {});
+}
+
+// Naming the files takes memory, so the reader is asked to look at them.
+void before_abrupt_exit() {
+  if (!has_no_log() || is_ending.exchange(true))
+    return;
+  char record[128];
+  const int size = std::snprintf(record, sizeof record, "\n%s\t%" PRIu64 "\t%" PRIu64 "\t0\n",
+                                 kWaiting, own_process(), announced_birth.load());
+  if (append_records(record, static_cast<size_t>(size)))
+    await_answer(0);
+}
+
 } // namespace cuda_arch::listener
 
 #ifdef _WIN32

@@ -24,6 +24,9 @@ struct Mapping {
 // The program and its libraries, where they can be executed.
 void each_mapping(uint64_t process, void (*visit)(const Mapping&, void* data), void* data);
 
+// Whether it has a GPU's device mapped, which shows that CUDA has started. Windows does not tell.
+bool has_gpu_open(uint64_t process);
+
 // Ends it at once. Returns whether it did.
 bool terminate(uint64_t process);
 

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <initializer_list>
 
 #include "run/listener/process.hpp"
 
@@ -77,6 +78,15 @@ void each_mapping(uint64_t process, void (*visit)(const Mapping&, void* data), v
       *mark = '\0';
     visit(mapping, data);
   });
+}
+
+bool has_gpu_open(uint64_t process) {
+  bool found = false;
+  read_proc(process, "maps", [&](const char* line) {
+    for (const char* device : {" /dev/nvidia", " /dev/dxg", " /dev/nvgpu", " /dev/nvhost"})
+      found = found || std::strstr(line, device);
+  });
+  return found;
 }
 
 bool terminate(uint64_t process) {

@@ -62,6 +62,10 @@ void each_mapping(uint64_t process, void (*visit)(const Mapping&, void* data), v
   std::free(static_cast<void*>(modules));
 }
 
+bool has_gpu_open(uint64_t /*process*/) {
+  return false;
+}
+
 bool terminate(uint64_t process) {
   return process != kSelf && TerminateProcess(Opened(process, PROCESS_TERMINATE).handle, 1);
 }

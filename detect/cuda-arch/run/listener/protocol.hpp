@@ -9,8 +9,9 @@
 //   files    nothing: the process's files follow, in place of those before
 //   file     the start and end of its code in memory; its stamp; its path
 //   failure  thread; capability or 0; error or 0; call; kernel; 1 if that is cut; the stack
-//   left     1 if it has unloaded a library. It has exited, and its last files were named
+//   left     1 if a library went unseen; 1 if it has a GPU open. Its last files were named
 //   waiting  a serial number: under --stop, it waits for a file RECORDS.ID.BIRTH.SERIAL.go or .stop
+//            Serial 0 is of a process that is about to call _exit, and cannot name its files
 //
 // A failure is written again as each line of the log adds to it. It is whole once it has an error.
 //
@@ -22,6 +23,7 @@
 
 namespace cuda_arch::listener {
 
+constexpr const char* kSubscribe = "cuLogsRegisterCallback";
 constexpr const char* kSlot = "CUDA_INJECTION64_PATH";
 constexpr const char* kRecordsVariable = "CUDA_ARCH_RUN_RECORDS"; // the file
 constexpr const char* kHolderVariable = "CUDA_ARCH_RUN_NEXT";     // what was in the slot before
