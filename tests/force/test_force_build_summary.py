@@ -172,6 +172,7 @@ def test_device_files_and_wheels_are_judged(misfit):
     fine(under(nvcc(), "-cubin", "a.cu", gpus=["7.5", "9.0"]), "a.cubin is only for sm_75")
     escaped = ["env", "-u", "LD_PRELOAD", nvcc(), "-arch=sm_90", "-fatbin", "a.cu"]
     faulted(under(*escaped), "a.fatbin has code that does not load")
+    fine(under("true"), "a.fatbin dates from an earlier build")
     faulted(under(toolkit("12.9"), "-ptx", "a.cu", level="12.4"), "a.ptx has", "[ptx-too-new]")
     fine(under(toolkit("12.9"), "--keep", "-c", "a.cu", level="12.4"))
     pack = [sys.executable, "-m", "zipfile", "-c"]

@@ -222,7 +222,7 @@ private:
     const bool is_linkable = sort_of(path) == Sort::linkable;
     if (is_linkable)
       found.old_objects.push_back(path);
-    if (is_linkable || (status.st_mode & S_IXUSR))
+    if (is_linkable || (status.st_mode & S_IXUSR) || ends_with(path, ".fatbin"))
       old_files.emplace_back(as_moment(status.st_mtim), path);
   }
 

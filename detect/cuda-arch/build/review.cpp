@@ -263,7 +263,9 @@ public:
 
   // Objects count only where no program tells more.
   Earlier earlier(const Compiled& left, const Review& now) const {
-    Review old = of(left.linked);
+    Strings programs = left.linked;
+    programs.insert(programs.end(), left.device.begin(), left.device.end());
+    Review old = of(programs);
     if (old.loading.empty() && old.misfits.empty() && now.loading.empty() && now.misfits.empty())
       old = of(left.objects);
     Earlier found{old.loading, {}, ""};
