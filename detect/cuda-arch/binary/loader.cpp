@@ -99,7 +99,28 @@ struct Object {
     }
     return "";
   }
+
+  // All that decides what `find` gives for a name.
+  Strings search_key(const std::string& name) const {
+    Strings key{name, std::to_string(needs.machine)};
+    for (const Object* each = this; each; each = each->loader)
+      key.insert(key.end(), {each->origin, each->needs.rpath.value_or(""),
+                             each->needs.runpath ? "=" + *each->needs.runpath : ""});
+    return key;
+  }
 };
+
+// The files of a folder mostly need the same libraries from the same places, so each search is
+// made once.
+std::string find_once(const Object& object, const std::string& name) {
+  static std::mutex searching;
+  static std::map<Strings, std::string> known;
+  const std::lock_guard lock(searching);
+  std::string& found = known[object.search_key(name)];
+  if (found.empty())
+    found = object.find(name);
+  return found;
+}
 
 // Whoever scans the file reports what is wrong with it. Many files need the same large libraries,
 // so each is read once.
@@ -215,7 +236,7 @@ std::vector<Library> shared_libraries(const std::string& path) {
     for (const std::string& name : object.needs.libraries) {
       if (!names.insert(name).second)
         continue;
-      const Library library{name, object.find(name), object.path};
+      const Library library{name, find_once(object, name), object.path};
       library.path.empty() ? libraries.push_back(library) : load(object, library);
     }
   }
