@@ -32,7 +32,8 @@ bool is_only_ours(int number, const siginfo_t& info) {
   // has hung up.
   if (info.si_code == SI_KERNEL)
     return number == SIGALRM || (number == SIGHUP && getsid(0) == getpid());
-  return info.si_pid != running_child && !(to_group && getpgid(running_child) == getpgrp());
+  const bool has_reached_it = to_group && getpgid(running_child) == getpgrp();
+  return info.si_pid != running_child && !has_reached_it;
 }
 
 void on_signal(int number, siginfo_t* info, void* /*context*/) {
