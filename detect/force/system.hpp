@@ -162,8 +162,8 @@ inline int run_program(const Words& words, Streams streams, const std::string& p
         CreateFileW(L"NUL", GENERIC_WRITE, FILE_SHARE_WRITE, &inherited, OPEN_EXISTING, 0, nullptr);
   }
   PROCESS_INFORMATION child = {};
-  if (!CreateProcessW(program.empty() ? nullptr : wide(program).c_str(), &command[0], nullptr, nullptr, TRUE, 0, nullptr, nullptr, &start,
-                      &child))
+  if (!CreateProcessW(program.empty() ? nullptr : wide(program).c_str(), &command[0], nullptr,
+                      nullptr, TRUE, 0, nullptr, nullptr, &start, &child))
     cannot_run(words[0]);
   SetConsoleCtrlHandler(nullptr, TRUE); // the child gets Ctrl+C too, and decides
   WaitForSingleObject(child.hProcess, INFINITE);

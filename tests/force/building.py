@@ -80,4 +80,6 @@ def makefile(*rules, folder="."):
 def follow_advice(done, start):
     """Pastes the rest of the line that has `start` into a shell."""
     advice = done.err.split(start)[1].splitlines()[0]
-    return run("sh", "-c", advice.replace("cuda-arch build", f"{shlex.quote(str(program()))} build"))
+    return run(
+        "sh", "-c", advice.replace("cuda-arch build", f"{shlex.quote(str(program()))} build")
+    )
