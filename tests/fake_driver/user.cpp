@@ -59,7 +59,7 @@ void go_on_in_child(Text /*unused*/) {
 // As a daemon does. All the numbers then go to a file of its own.
 void reuse_descriptors(Text path) {
   const int own = open(path.c_str(), O_WRONLY | O_CREAT, 0600);
-  for (int descriptor = 3; descriptor < 64; ++descriptor)
+  for (int descriptor = 3; own >= 0 && descriptor < 64; ++descriptor)
     dup2(own, descriptor);
 }
 #endif
