@@ -134,7 +134,7 @@ void print_remedies(const Survey& survey) {
                    ": " + way + ".",
                Colour::red);
   if (const std::string offer = build_offer(survey); !offer.empty())
-    print_line("To rebuild with no edit, run a clean build under " + offer + ".", Colour::red);
+    print_line("Or, with no edit, run a clean build under " + offer + ".", Colour::red);
   print_without_code(survey);
 }
 
