@@ -31,16 +31,12 @@ endfunction()
 
 # The value that the project has forced into the cache since it was kept, or "".
 function(_cuda_arch_forced_value out)
-  get_property(_cuda_arch_kept GLOBAL PROPERTY _cuda_arch_kept_value)
-  set(${out} "" PARENT_SCOPE)
-  if(
-    DEFINED _cuda_arch_kept AND DEFINED CACHE{CMAKE_CUDA_ARCHITECTURES} AND NOT _cuda_arch_kept
-                                                                            STREQUAL ""
-  )
-    if(NOT "$CACHE{CMAKE_CUDA_ARCHITECTURES}" STREQUAL _cuda_arch_kept)
-      set(${out} "$CACHE{CMAKE_CUDA_ARCHITECTURES}" PARENT_SCOPE)
-    endif()
+  _cuda_arch_cached(cached CMAKE_CUDA_ARCHITECTURES)
+  _cuda_arch_property(kept GLOBAL PROPERTY _cuda_arch_kept_value)
+  if(cached STREQUAL kept OR kept STREQUAL "")
+    set(cached "")
   endif()
+  set(${out} "${cached}" PARENT_SCOPE)
 endfunction()
 
 # Puts back the cache entry that was kept.
